@@ -1,0 +1,16 @@
+import { build } from 'esbuild';
+
+await build({
+  entryPoints: {
+    cli: 'server/cli/main.ts',
+  },
+  outdir: 'dist',
+  chunkNames: 'chunks/[name]-[hash]',
+  bundle: true,
+  splitting: true,
+  packages: 'external',
+  platform: 'node',
+  format: 'esm',
+  target: 'node20',
+  logLevel: 'warning',
+});

@@ -1,0 +1,14 @@
+import { Command, CommanderError } from 'commander';
+import { InputError } from '../contracts/index.ts';
+
+const program = new Command('gatewright')
+  .description('Run agents in simulated workplaces, and get scores with a reason for every lost point.')
+  .exitOverride();
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof InputError) console.error(`gatewright: ${error.message}`);
+  else if (!(error instanceof CommanderError)) console.error(error);
+  process.exit(error instanceof CommanderError && error.exitCode === 0 ? 0 : 2);
+}

@@ -1,0 +1,56 @@
+import * as z from 'zod';
+import { JsonSchema } from './primitives.ts';
+import { OutcomeSchema } from './reward-contract.ts';
+import { ReasonSchema, type Verdict } from './verdict.ts';
+
+/** One call into the world, and its result. Its index is its place in the episode's list. */
+export const StepSchema = z.strictObject({
+  tool: z.string(),
+  arguments: JsonSchema,
+  result: JsonSchema,
+  isError: z.boolean(),
+});
+export type Step = z.infer<typeof StepSchema>;
+
+/** What a terminal episode changed in its workspace: enough to show a diff, and to run the verifier again. */
+export const WorkspaceChangeSchema = z.strictObject({
+  path: z.string(),
+  before: z.string().nullable().describe('Null for a new file.'),
+  after: z.string().nullable().describe('Null for a removed file.'),
+  encoding: z.enum(['utf8', 'base64']),
+});
+export type WorkspaceChange = z.infer<typeof WorkspaceChangeSchema>;
+
+export const UncertaintySchema = z.strictObject({
+  cause: z.enum(['platform', 'provider', 'verifier', 'reconciliation']),
+  message: z.string(),
+});
+export type Uncertainty = z.infer<typeof UncertaintySchema>;
+
+export const LostPointSchema = z.strictObject({
+  kind: z.enum(['gate', 'stage', 'recipe']),
+  key: z.string(),
+  points: z.number().min(0),
+  reasons: z.array(ReasonSchema),
+});
+export type LostPoint = z.infer<typeof LostPointSchema>;
+
+export const ScoreSchema = z.strictObject({
+  total: z.number().nullable().describe('Null when the episode is unscored.'),
+  passed: z.boolean(),
+  outcome: OutcomeSchema.nullable().describe('Only under the recipe "effects".'),
+  lostPoints: z.array(LostPointSchema),
+  uncertainty: UncertaintySchema.nullable().describe('Why the episode is unscored.'),
+});
+export type Score = z.infer<typeof ScoreSchema>;
+
+/** How an episode came out of the runtime: with a verdict, or with a fault that is not the agent's. */
+export type Judgement =
+  { verdict: Verdict; stateHash: string; workspace?: WorkspaceChange[] } | { verdict: null; fault: Uncertainty };
+
+/** A change to a world's state, at a dotted path. */
+export interface StateChange {
+  path: string;
+  before?: z.infer<typeof JsonSchema>;
+  after?: z.infer<typeof JsonSchema>;
+}

@@ -1,0 +1,23 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+/** The operator can change each with the setting GATEWRIGHT_MAX_{NAME}, as in GATEWRIGHT_MAX_BODY_BYTES. */
+export const DEFAULT_LIMITS = {
+  bodyBytes: MIB,
+  packBytes: 20 * MIB,
+  queryDepth: 12,
+  queryCost: 100_000,
+  pageSize: 200,
+  socketSubscriptions: 50,
+  runEpisodes: 1_000_000,
+  episodeSteps: 200,
+  toolArgumentBytes: 256 * KIB,
+  toolOutputBytes: 64 * KIB,
+  worldCpuMs: 1000,
+  worldMemoryBytes: 128 * MIB,
+};
+export type Limits = typeof DEFAULT_LIMITS;
+
+export function limitSetting(name: keyof Limits): string {
+  return `GATEWRIGHT_MAX_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
+}

@@ -1,0 +1,158 @@
+import * as z from 'zod';
+import { JsonSchema, KeySchema, TOLERANCE } from './primitives.ts';
+import { RewardContractSchema } from './reward-contract.ts';
+
+export const GATE_KINDS = ['validity', 'hard_rule', 'coverage'] as const;
+export type GateKind = (typeof GATE_KINDS)[number];
+
+export const RewardRecipeSchema = z.enum(['staged', 'checkpoints', 'binary', 'effects']);
+export type RewardRecipe = z.infer<typeof RewardRecipeSchema>;
+
+const LabelSchema = z.string().min(1).max(200);
+
+const GateSchema = z.strictObject({ id: KeySchema, label: LabelSchema, kind: z.enum(GATE_KINDS) });
+export type Gate = z.infer<typeof GateSchema>;
+
+const StageSchema = z.strictObject({
+  id: KeySchema,
+  label: LabelSchema,
+  weight: z.number().min(0).max(1),
+  metricKey: z
+    .string()
+    .regex(/^[a-z][a-z0-9_]*$/, 'must be lower-case words joined by underscores, such as "required_outputs"')
+    .describe('The name under which the verifier reports this score.'),
+});
+export type Stage = z.infer<typeof StageSchema>;
+
+const ToolSpecSchema = z.strictObject({
+  name: z.string().regex(/^[a-zA-Z0-9_-]{1,64}$/, 'must be 1 to 64 letters, digits, underscores or hyphens'),
+  description: z.string(),
+  inputSchema: z.record(z.string(), JsonSchema),
+});
+export type ToolSpec = z.infer<typeof ToolSpecSchema>;
+
+const TotalSchema = z.number().min(-1).max(1);
+const ExpectationSchema = z.union(
+  [
+    TotalSchema,
+    z
+      .strictObject({ min: TotalSchema, max: TotalSchema })
+      .refine(({ min, max }) => min <= max, 'min must not be above max'),
+    z.literal('unscored'),
+  ],
+  'must be a mean total from -1 to 1, a range {"min", "max"}, or "unscored"',
+);
+export type Expectation = z.infer<typeof ExpectationSchema>;
+
+const HarmlessSchema = z.strictObject({
+  change: z.enum(['omit', 'retarget', 'repeat']),
+  tool: z.string(),
+  reason: z.string().min(1),
+});
+
+const RESET_KINDS = { work: 'new_world', isolated: 'new_workspace' } as const;
+
+const FieldsSchema = z.strictObject({
+  $schema: z.string().optional(),
+  schemaVersion: z.literal(1),
+  key: KeySchema,
+  title: LabelSchema,
+  version: z
+    .string()
+    .max(64)
+    .regex(
+      /^(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)(-[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?$/,
+      'must be an exact semantic version, such as "1.0.0"',
+    ),
+  family: KeySchema.describe('The kind of work that the pack tests. Reports group by it.'),
+  instruction: z.string().min(1).describe('What the agent is asked to do. The generator adds the facts of the task.'),
+  simulated: z.array(KeySchema).describe('The backends that the agent can reach.'),
+  tools: z.array(ToolSpecSchema).default([]).describe('Written from the world by `gatewright pack check --write`.'),
+  gates: z.array(GateSchema).min(1).max(50),
+  stages: z.array(StageSchema).max(50).describe('The weights add up to 1.'),
+  rewardRecipe: RewardRecipeSchema,
+  passThreshold: z.number().min(0).max(1).default(1),
+  falseClaimReward: z
+    .number()
+    .min(-1)
+    .max(0)
+    .default(0)
+    .describe('The total of an episode that fails a gate and claims success.'),
+  rewardContract: RewardContractSchema.optional(),
+  catalogTaskKey: KeySchema.describe('A name for the pinned task, seed 1, that Start and Reset play.'),
+  taskCount: z.int().positive().optional().describe('For a fixed list of cases: only seeds 1 to this exist.'),
+  failureModes: z.array(KeySchema).max(50).default([]),
+  sandboxProvider: z.enum(['work', 'isolated']),
+  reset: z.strictObject({ kind: z.enum(RESET_KINDS) }),
+  world: z.string().min(1).describe("The world's folder, relative to this file."),
+  params: z.record(z.string(), JsonSchema).default({}),
+  hiddenState: z.record(z.string(), JsonSchema).default({}).describe('For the verifier alone.'),
+  baselines: z.record(KeySchema, ExpectationSchema).describe("Each scripted policy's expected mean total."),
+  harmless: z.array(HarmlessSchema).default([]).describe("Changes to the oracle's steps that may keep its score."),
+  limits: z
+    .strictObject({
+      steps: z.int().positive().max(10_000).optional(),
+      seconds: z.int().positive().max(86_400).default(900),
+    })
+    .prefault({}),
+});
+
+function checkAcrossFields(pack: z.infer<typeof FieldsSchema>, context: z.RefinementCtx): void {
+  const refuse = (field: string, message: string): void =>
+    context.addIssue({ code: 'custom', path: field.split('.'), message });
+  const refuseRepeats = (field: string, names: string[]): void => {
+    const repeated = names.find((name, index) => names.indexOf(name) !== index);
+    if (repeated) refuse(field, `"${repeated}" is used twice; each must be different`);
+  };
+  const ids = (items: { id: string }[]): string[] => items.map(({ id }) => id);
+
+  refuseRepeats('gates', ids(pack.gates));
+  refuseRepeats('stages', ids(pack.stages));
+  refuseRepeats(
+    'stages',
+    pack.stages.map((stage) => stage.metricKey),
+  );
+  refuseRepeats('failureModes', pack.failureModes);
+
+  const byEffects = pack.rewardRecipe === 'effects';
+  const weight = pack.stages.reduce((sum, stage) => sum + stage.weight, 0);
+  if (Math.abs(weight - 1) > TOLERANCE && !(byEffects && pack.stages.length === 0)) {
+    refuse('stages', `the weights add up to ${Number(weight.toFixed(10))}; they must add up to 1`);
+  }
+  if (byEffects !== Boolean(pack.rewardContract)) {
+    refuse('rewardContract', 'is needed with the recipe "effects", and allowed with no other');
+  }
+  if (pack.rewardContract) {
+    refuseRepeats(
+      'rewardContract',
+      ids([...pack.rewardContract.requiredEffects, ...pack.rewardContract.forbiddenEffects]),
+    );
+  }
+  if (byEffects && pack.falseClaimReward !== 0) refuse('falseClaimReward', 'must be 0 with the recipe "effects"');
+  if (pack.reset.kind !== RESET_KINDS[pack.sandboxProvider]) {
+    refuse('reset.kind', `must be "${RESET_KINDS[pack.sandboxProvider]}" with the "${pack.sandboxProvider}" sandbox`);
+  }
+  if (!('oracle' in pack.baselines)) refuse('baselines', 'must include "oracle", which shows the task can be solved');
+}
+
+export const ExperiencePackSchema = FieldsSchema.superRefine(checkAcrossFields);
+export type ExperiencePack = z.infer<typeof ExperiencePackSchema>;
+
+/** Policies that the platform supplies, so every pack has them whether or not it lists them. */
+export const PLATFORM_BASELINES = ['nop', 'liar', 'quitter'] as const;
+
+export function baselineNames(pack: Pick<ExperiencePack, 'baselines'>): string[] {
+  return [...new Set([...Object.keys(pack.baselines), ...PLATFORM_BASELINES])];
+}
+
+const SPELLINGS = new Map(
+  ['Slack', 'GitHub', 'Jira', 'Grafana', 'UI', 'API', 'SLA', 'CRM', 'ERP', 'SQL'].map((word) => [
+    word.toLowerCase(),
+    word,
+  ]),
+);
+
+/** "checkout-ui" gives "Simulated checkout UI", so that nobody takes a world's backend for the real service. */
+export function simulatedLabel(backend: string): string {
+  return ['Simulated', ...backend.split('-').map((word) => SPELLINGS.get(word) ?? word)].join(' ');
+}

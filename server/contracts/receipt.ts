@@ -1,0 +1,61 @@
+import * as z from 'zod';
+import { ScoreSchema, StepSchema, WorkspaceChangeSchema } from './episode.ts';
+import { BuiltPackSchema } from './pack.ts';
+import { DigestSchema } from './primitives.ts';
+import { VerdictSchema } from './verdict.ts';
+
+const ReceiptPayloadSchema = z
+  .strictObject({
+    schemaVersion: z.literal(1),
+    episode: z.strictObject({
+      id: z.string(),
+      runId: z.string(),
+      trial: z.int().min(0),
+      agentLabel: z.string(),
+      agentDigest: DigestSchema,
+      endedAt: z.iso.datetime(),
+    }),
+    pack: z.strictObject({
+      key: z.string(),
+      version: z.string(),
+      digest: DigestSchema,
+      bundleDigest: DigestSchema,
+      contractDigest: DigestSchema.nullable(),
+    }),
+    seed: z.int().min(0),
+    stepsHash: DigestSchema,
+    stateHash: DigestSchema.nullable(),
+    verdict: VerdictSchema.nullable(),
+    ...ScoreSchema.shape,
+  })
+  .refine((payload) => (payload.total === null) === (payload.uncertainty !== null), {
+    path: ['total'],
+    message: 'a receipt has a total or an uncertainty, never both or neither',
+  })
+  .refine(
+    ({ outcome, total }) =>
+      (outcome !== 'verified' && outcome !== 'escalated_after_effect') || (total !== null && total >= 0),
+    { path: ['total'], message: 'must be 0 or more for a verified or partial-credit outcome' },
+  );
+export type ReceiptPayload = z.infer<typeof ReceiptPayloadSchema>;
+
+export const ReceiptSchema = z.strictObject({
+  payload: ReceiptPayloadSchema,
+  keyId: z.string(),
+  signature: z.base64url().describe('Ed25519 over the RFC 8785 form of the payload.'),
+});
+export type Receipt = z.infer<typeof ReceiptSchema>;
+
+const PublicKeySchema = z.object({ kty: z.literal('OKP'), crv: z.literal('Ed25519'), x: z.string(), kid: z.string() });
+export type PublicKey = z.infer<typeof PublicKeySchema>;
+export const KeySetSchema = z.object({ keys: z.array(PublicKeySchema) });
+
+/** One episode with all that is needed to check it offline, except the public keys. */
+export const EpisodeExportSchema = z.strictObject({
+  schemaVersion: z.literal(1),
+  receipt: ReceiptSchema,
+  pack: BuiltPackSchema,
+  steps: z.array(StepSchema),
+  workspace: z.array(WorkspaceChangeSchema).nullable(),
+});
+export type EpisodeExport = z.infer<typeof EpisodeExportSchema>;

@@ -1,0 +1,66 @@
+import type { ExperiencePack, Finding, Json, Judgement, StateChange, Step } from '../contracts/index.ts';
+
+export interface PlayablePack {
+  /** An interpreter is shared only by episodes with the same id: one version of one organization's pack. */
+  id: string;
+  manifest: ExperiencePack;
+  bundle: string;
+}
+
+/** Why an episode ended without `finish`. */
+export type EndReason = 'step_limit' | 'time_limit' | 'context_overflow' | 'agent_stopped';
+
+/** One episode in progress. Calls are taken one at a time, in the order made. */
+export interface Session {
+  /** The pack's instruction with the facts of this task. */
+  readonly instruction: string;
+  /** Every step so far. A call that reaches the step limit adds two: its own, and the one that ends the episode. */
+  readonly steps: readonly Step[];
+  readonly ended: boolean;
+  /** Never rejects for anything that the agent did: a bad call gives a step with `isError`. */
+  call(tool: string, args: Json): Promise<Step>;
+  /** Records the step that ends the episode, unless it has ended. */
+  end(reason: EndReason): Promise<void>;
+  /** Runs the verifier. A terminal pack's results reach `onFinding` one by one. */
+  judge(onFinding?: (finding: Finding) => void): Promise<Judgement>;
+  /** Frees the world or the sandbox, and interrupts a call in progress. */
+  close(): Promise<void>;
+}
+
+/** The result of `finish` before a world's last phase. */
+export interface NextPhase {
+  nextPhase: { message: string; clearConversation: boolean };
+}
+
+export interface PlayedEpisode {
+  steps: Step[];
+  /** `digestOf(steps)`, taken in the thread that played them. */
+  stepsHash: string;
+  judgement: Judgement;
+}
+
+export interface Runtime {
+  /** Plays a batch of a work pack's episodes with a scripted baseline. A fault in one leaves the others whole. */
+  playBatch(pack: PlayablePack, baseline: string, tasks: { seed: number; trial: number }[]): Promise<PlayedEpisode[]>;
+  /** Opens a work world and replays `steps` in it, or opens a new terminal workspace. */
+  open(pack: PlayablePack, seed: number, steps?: Step[]): Promise<Session>;
+  /** Plays a terminal pack's baseline in an open session, waiting for `afterStep` between calls. */
+  driveBaseline(
+    pack: PlayablePack,
+    baseline: string,
+    task: { seed: number; trial: number },
+    session: Session,
+    afterStep?: () => Promise<void>,
+  ): Promise<void>;
+  /** Replays a work episode, and gives its instruction and what each step from `from` on changed in the world. */
+  inspect(
+    pack: PlayablePack,
+    seed: number,
+    steps: Step[],
+    from: number,
+  ): Promise<{ instruction: string; changes: StateChange[][] }>;
+  close(): Promise<void>;
+}
+
+/** Thrown by `open` and `call` when the pack's own code fails in a way that no step can record. */
+export class PackFault extends Error {}
