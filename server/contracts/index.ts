@@ -1,3 +1,4 @@
+export * from './agent.ts';
 export * from './episode.ts';
 export * from './input.ts';
 export * from './limits.ts';

@@ -1,4 +1,8 @@
+export * from './comparison.ts';
 export * from './digest.ts';
 export * from './effects.ts';
 export * from './receipts.ts';
 export * from './recipes.ts';
+export * from './report.ts';
+export * from './statistics.ts';
+export { addTallies, tallyOf, type Tally, type TallyRules } from './tally.ts';

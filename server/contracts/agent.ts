@@ -1,0 +1,99 @@
+import * as z from 'zod';
+import type { Step } from './episode.ts';
+import { KeySchema, type Json } from './primitives.ts';
+
+export const MODEL_PROVIDERS = ['openai_compatible', 'anthropic'] as const;
+export type ModelProvider = (typeof MODEL_PROVIDERS)[number];
+
+/** Who takes a turn, when it is not a member of a team. */
+export const SOLO_ACTOR = 'agent';
+export const LEAD_ACTOR = 'lead';
+
+const PromptSchema = z.string().max(100_000);
+
+const MemberSchema = z.strictObject({
+  name: KeySchema.refine((name) => name !== LEAD_ACTOR, `"${LEAD_ACTOR}" is the name of the team's lead`),
+  prompt: PromptSchema.min(1),
+  tools: z
+    .array(z.string().regex(/^[a-zA-Z0-9_*-]{1,64}$/, 'must be the name of a tool, or a pattern such as "list_*"'))
+    .min(1)
+    .max(100),
+});
+export type Member = z.infer<typeof MemberSchema>;
+
+// Settings are shown and exported, so an address must not be a place to keep a secret.
+const BaseUrlSchema = z
+  .url({ protocol: /^https?$/, error: 'must be an http or https address, such as "http://localhost:11434/v1"' })
+  .max(2000)
+  .refine((url) => !/^\w+:\/*[^/]*@|[?#]/.test(url), 'must have no user name, password, query or fragment');
+
+const PriceSchema = z.number().min(0).nullable().default(null).describe('US dollars for a million tokens.');
+
+/** All that decides how a model agent behaves, and no key. A null leaves the choice to the provider. */
+export const AgentSettingsSchema = z
+  .strictObject({
+    kind: z.enum(['agent', 'multi_agent']),
+    provider: z.enum(MODEL_PROVIDERS),
+    model: z.string().trim().min(1).max(200),
+    baseUrl: BaseUrlSchema.nullable().default(null).describe("Null for OpenAI's or Anthropic's own address."),
+    systemPrompt: PromptSchema.nullable().default(null),
+    temperature: z.number().min(0).max(2).nullable().default(null),
+    topP: z.number().min(0).max(1).nullable().default(null),
+    maxOutputTokens: z.int().positive().max(1_000_000).nullable().default(null),
+    inputPricePerMillion: PriceSchema,
+    outputPricePerMillion: PriceSchema,
+    members: z.array(MemberSchema).max(16).default([]).describe('Empty for the default team.'),
+  })
+  .superRefine(({ kind, provider, temperature, members }, context) => {
+    const refuse = (field: string, message: string): void =>
+      context.addIssue({ code: 'custom', path: [field], message });
+    if (kind === 'agent' && members.length > 0) refuse('members', 'are allowed only with the kind "multi_agent"');
+    if (new Set(members.map(({ name }) => name)).size < members.length) refuse('members', 'must have different names');
+    if (provider === 'anthropic' && (temperature ?? 0) > 1) refuse('temperature', 'must be at most 1 with Anthropic');
+  });
+export type AgentSettings = z.infer<typeof AgentSettingsSchema>;
+
+/** Each figure is null when it is unknown. Input counts cached tokens, and output counts reasoning. */
+export interface Usage {
+  inputTokens: number | null;
+  outputTokens: number | null;
+  costUsd: number | null;
+}
+
+/** `providerData` is what the provider needs to get back with a part, such as the signature of its reasoning. */
+type ProviderData = { providerData?: Record<string, Record<string, Json>> };
+
+export type ToolCallPart = ProviderData & {
+  type: 'tool_call';
+  id: string;
+  tool: string;
+  /** The step that holds the call's result, by its index in the episode. Null when the call did not reach the world. */
+  stepIndex: number | null;
+  /** Only on a call that is not a step when it is stored: a step holds its own. */
+  arguments?: Json;
+};
+
+export type AssistantPart = (ProviderData & { type: 'text' | 'reasoning'; text: string }) | ToolCallPart;
+
+/** One entry of a transcript. It belongs to the conversation of its `actor`. */
+export type TranscriptMessage = { actor: string } & (
+  | { type: 'system' | 'user'; text: string }
+  | { type: 'assistant'; parts: AssistantPart[] }
+  /** The answer to a call that is not a step: a member's report, or why the call was not made. */
+  | { type: 'tool_result'; callId: string; text: string; isError: boolean }
+  /** The lead hands `task` to `member`, whose turns follow until a `tool_result` answers `callId`. */
+  | { type: 'delegation'; callId: string; member: string; task: string }
+  /** Every conversation so far is forgotten, the members' too. */
+  | { type: 'cleared' }
+);
+
+/** What is stored after each model call: only what is new since the turn before. */
+export interface Turn {
+  /** Whose model call it was, and so who took its steps. */
+  actor: string;
+  messages: TranscriptMessage[];
+  steps: Step[];
+  usage: Usage;
+  /** The time that counts against the pack's limit: the call that was answered and its steps, without retries. */
+  agentMs: number;
+}

@@ -1,0 +1,168 @@
+import {
+  GATE_KINDS,
+  hasFalseClaim,
+  type ExperiencePack,
+  type GateKind,
+  type LostPoint,
+  type RewardRecipe,
+  type Score,
+  type Verdict,
+} from '../contracts/index.ts';
+import type { ScoringRules } from './recipes.ts';
+
+/**
+ * Sums over the episodes of one task. The database stores tallies and adds them element by element, so every element
+ * is a plain sum, and the place of each in the layout of a given manifest must never change.
+ */
+export type Tally = number[];
+
+export type TallyRules = ScoringRules & Pick<ExperiencePack, 'gates' | 'failureModes'>;
+
+/** The places that are the same under every manifest. */
+export const SLOT = {
+  scored: 0,
+  platform: 1,
+  provider: 2,
+  verifier: 3,
+  reconciliation: 4,
+  total: 5,
+  totalSquared: 6,
+  passed: 7,
+  falseClaims: 8,
+  flagged: 9,
+  allGates: 10,
+  validity: 11,
+  hard_rule: 12,
+  coverage: 13,
+  // Over scored episodes that passed every gate, as are the sums of each stage.
+  cleared: 14,
+  clearedTotal: 15,
+  clearedTotalSquared: 16,
+} as const;
+
+const RECIPE_RULES: Record<RewardRecipe, string[]> = {
+  staged: ['false-claim'],
+  checkpoints: ['false-claim', 'full-completion'],
+  binary: ['false-claim', 'all-or-nothing'],
+  effects: [
+    'escalated-after-effect',
+    'halted-before-effect',
+    'refused',
+    'rejected-policy',
+    'wrong-effect',
+    'reconciliation-required',
+  ],
+};
+
+export interface LossSlots {
+  points: number;
+  episodes: number;
+}
+
+/** The places that follow from a manifest, each under its key. */
+interface Layout {
+  length: number;
+  gatePasses: Map<string, number>;
+  stages: Map<string, { score: number; scoreTimesTotal: number }>;
+  losses: Record<LostPoint['kind'], Map<string, LossSlots>>;
+  failureModes: Map<string, LossSlots>;
+}
+
+const layouts = new WeakMap<TallyRules, Layout>();
+
+export function layoutOf(rules: TallyRules): Layout {
+  const known = layouts.get(rules);
+  if (known) return known;
+
+  let length = Object.keys(SLOT).length;
+  const lossSlots = (keys: string[]): Map<string, LossSlots> =>
+    new Map(keys.map((key) => [key, { points: length++, episodes: length++ }]));
+  const layout = {
+    gatePasses: new Map(rules.gates.map(({ id }) => [id, length++])),
+    stages: new Map(rules.stages.map(({ id }) => [id, { score: length++, scoreTimesTotal: length++ }])),
+    losses: {
+      gate: lossSlots(rules.gates.map(({ id }) => id)),
+      stage: lossSlots(rules.stages.map(({ id }) => id)),
+      recipe: lossSlots(RECIPE_RULES[rules.rewardRecipe]),
+    },
+    failureModes: lossSlots(rules.failureModes),
+    length,
+  };
+  layouts.set(rules, layout);
+  return layout;
+}
+
+export function read(tally: Tally, slot: number): number {
+  return tally[slot] ?? 0;
+}
+
+function add(tally: Tally, slot: number | undefined, amount: number): void {
+  if (slot !== undefined) tally[slot] = read(tally, slot) + amount;
+}
+
+/** The episodes that rates are out of. An agent can cause a reconciliation, so that must not shrink the count. */
+export function trialsIn(tally: Tally): number {
+  return read(tally, SLOT.scored) + read(tally, SLOT.reconciliation);
+}
+
+export function hasGateOfKind(rules: TallyRules, kind: GateKind): boolean {
+  return rules.gates.some((gate) => gate.kind === kind);
+}
+
+function addGates(tally: Tally, rules: TallyRules, verdict: Verdict): void {
+  const { gatePasses } = layoutOf(rules);
+  const passed = new Set(verdict.gates.filter((gate) => gate.passed).map(({ key }) => key));
+  const failed = rules.gates.filter(({ id }) => !passed.has(id));
+  for (const key of passed) add(tally, gatePasses.get(key), 1);
+  for (const kind of GATE_KINDS) tally[SLOT[kind]] = Number(!failed.some((gate) => gate.kind === kind));
+  tally[SLOT.allGates] = Number(failed.length === 0);
+}
+
+function addStages(tally: Tally, { stages }: Layout, verdict: Verdict, total: number): void {
+  tally[SLOT.cleared] = 1;
+  tally[SLOT.clearedTotal] = total;
+  tally[SLOT.clearedTotalSquared] = total ** 2;
+  for (const { key, score } of verdict.stages) {
+    add(tally, stages.get(key)?.score, score);
+    add(tally, stages.get(key)?.scoreTimesTotal, score * total);
+  }
+}
+
+function addLoss(tally: Tally, layout: Layout, { kind, key, points, reasons }: LostPoint): void {
+  const charge = (slots: LossSlots | undefined, share: number): void => {
+    if (!slots) return;
+    add(tally, slots.points, share);
+    tally[slots.episodes] = 1;
+  };
+  charge(layout.losses[kind].get(key), points);
+  // Modes share an entry's points equally, so that no point is counted twice in their ranking.
+  const modes = new Set(reasons.flatMap(({ failureMode }) => failureMode ?? []));
+  for (const mode of modes) charge(layout.failureModes.get(mode), points / modes.size);
+}
+
+/** The tally of one episode that ended scored or unscored. */
+export function tallyOf(rules: TallyRules, score: Score, verdict: Verdict | null): Tally {
+  const layout = layoutOf(rules);
+  const tally = new Array<number>(layout.length).fill(0);
+  tally[SLOT[score.uncertainty?.cause ?? 'scored']] = 1;
+  if (!verdict) return tally;
+
+  tally[SLOT.flagged] = Number(verdict.reviewFlags.length > 0);
+  if (trialsIn(tally) === 0) return tally;
+
+  tally[SLOT.passed] = Number(score.passed);
+  tally[SLOT.falseClaims] = Number(hasFalseClaim(verdict));
+  addGates(tally, rules, verdict);
+  if (score.total === null) return tally;
+
+  tally[SLOT.total] = score.total;
+  tally[SLOT.totalSquared] = score.total ** 2;
+  if (tally[SLOT.allGates] === 1) addStages(tally, layout, verdict, score.total);
+  for (const loss of score.lostPoints) addLoss(tally, layout, loss);
+  return tally;
+}
+
+/** An empty list is the tally of no episodes. */
+export function addTallies(a: Tally, b: Tally): Tally {
+  return a.length >= b.length ? a.map((sum, slot) => sum + read(b, slot)) : addTallies(b, a);
+}
