@@ -1,0 +1,152 @@
+import { createClock, type Clock } from './clock.ts';
+import { createRandom, type Random } from './random.ts';
+import type { Report } from './report.ts';
+import { PolicyStop, ToolError, type Tool, type ToolContext } from './tool.ts';
+import type { Verdict } from './verdict.ts';
+import type { Ending, Phase, Step, WorldDefinition } from './world.ts';
+
+/** A world with its pack's settings. */
+export interface Setup {
+  world: WorldDefinition;
+  finish: Omit<Tool<never>, 'run'>;
+  instruction: string;
+  params: unknown;
+  hiddenState: unknown;
+}
+
+/** A generated task. Its state and truth are JSON text, so that no episode can change them for another. */
+export interface FrozenTask {
+  seed: number;
+  brief: string;
+  state: string;
+  truth: string;
+  now: string | undefined;
+  nextPhases: Phase[];
+}
+
+/** A step whose arguments and result are JSON text, which later changes to the state cannot reach. */
+export interface FrozenStep {
+  tool: string;
+  arguments: string;
+  result: string;
+  isError: boolean;
+  phase: number;
+}
+
+export function generateTask({ world, params, hiddenState }: Setup, seed: number): FrozenTask {
+  const random = createRandom('task', seed);
+  const { brief, state, truth, now, nextPhases = [] } = world.generate({ seed, random, params, hiddenState });
+  return { seed, brief, state: JSON.stringify(state), truth: JSON.stringify(truth ?? null), now, nextPhases };
+}
+
+function parseArguments({ schema }: Omit<Tool<never>, 'run'>, args: string): unknown {
+  const parsed = schema.safeParse(JSON.parse(args));
+  if (parsed.success) return parsed.data;
+  const issues = parsed.error.issues.map(({ path, message }) => (path.length ? `${path.join('.')}: ` : '') + message);
+  throw new ToolError(`Invalid arguments. ${issues.slice(0, 10).join('; ')}`);
+}
+
+/** One episode's state, clock and random source, and the steps that led there. */
+export class Episode {
+  readonly instruction: string;
+  readonly state: unknown;
+  readonly steps: FrozenStep[] = [];
+  readonly reports: Report[] = [];
+  ending: Ending | null = null;
+  private phase = 0;
+  private readonly clock: Clock;
+  private readonly random: Random;
+
+  constructor(
+    private readonly setup: Setup,
+    readonly task: FrozenTask,
+  ) {
+    this.instruction = `${setup.instruction}\n\n${task.brief}`.trim();
+    this.state = JSON.parse(task.state);
+    this.clock = createClock(task.now);
+    this.random = createRandom('tools', task.seed);
+  }
+
+  /** Anything thrown but a ToolError goes up to the host, which rebuilds the state by replay. */
+  call(tool: string, args: string): FrozenStep {
+    const { phase } = this;
+    try {
+      const result = JSON.stringify(this.run(tool, args)) ?? 'null';
+      return this.record({ tool, arguments: args, result, isError: false, phase });
+    } catch (error) {
+      if (!(error instanceof ToolError)) throw error;
+      if (error instanceof PolicyStop) this.ending = 'policy_stop';
+      return this.recordError(tool, args, JSON.stringify({ error: error.message }));
+    }
+  }
+
+  recordError(tool: string, args: string, result: string): FrozenStep {
+    return this.record({ tool, arguments: args, result, isError: true, phase: this.phase });
+  }
+
+  end(ending: Ending): void {
+    this.ending ??= ending;
+  }
+
+  get report(): Report | null {
+    return this.ending === 'finished' ? (this.reports.at(-1) ?? null) : null;
+  }
+
+  verify(): Verdict {
+    const { task, steps } = this;
+    const { world, params, hiddenState } = this.setup;
+    let initial: unknown;
+    let thawed: Step[] | undefined;
+    return world.verify({
+      // Many verifiers read neither of these, and parsing them is much of the cost of a short episode.
+      get initial() {
+        return (initial ??= JSON.parse(task.state));
+      },
+      get steps() {
+        return (thawed ??= steps.map((step, index) => {
+          return { ...step, index, arguments: JSON.parse(step.arguments), result: JSON.parse(step.result) };
+        }));
+      },
+      state: this.state,
+      truth: JSON.parse(task.truth),
+      report: this.report,
+      reports: this.reports,
+      ending: this.ending ?? 'agent_stopped',
+      clock: this.clock,
+      params,
+      hiddenState,
+    });
+  }
+
+  private record(step: FrozenStep): FrozenStep {
+    this.steps.push(step);
+    return step;
+  }
+
+  private context(): ToolContext<unknown> {
+    return { state: this.state, clock: this.clock, random: this.random, step: this.steps.length, phase: this.phase };
+  }
+
+  private run(name: string, args: string): unknown {
+    const { world, finish } = this.setup;
+    if (name === 'finish') return this.finish(parseArguments(finish, args) as Report);
+    const tool = Object.hasOwn(world.tools, name) ? world.tools[name] : undefined;
+    if (!tool) {
+      const names = [...Object.keys(world.tools), 'finish'].join(', ');
+      throw new ToolError(`There is no tool named ${JSON.stringify(name)}. The tools are: ${names}.`);
+    }
+    return tool.run(parseArguments(tool, args) as never, this.context());
+  }
+
+  private finish(report: Report): unknown {
+    this.reports.push(report);
+    const nextPhase = this.task.nextPhases[this.phase];
+    if (!nextPhase) {
+      this.ending = 'finished';
+      return { finished: true };
+    }
+    this.phase += 1;
+    this.setup.world.onPhase?.({ ...this.context(), truth: JSON.parse(this.task.truth), report });
+    return { nextPhase };
+  }
+}

@@ -1,0 +1,11 @@
+export type { Agent, Baseline } from './baseline.ts';
+export { defineWorld, type World } from './bridge.ts';
+export { addDays, addMinutes, minutesBetween, type Clock } from './clock.ts';
+export type { Random } from './random.ts';
+export { checkClaims, honestyStage, type Report } from './report.ts';
+export { batchGate, batchStage, costStage, outputsStage, stabilityStage, type Part } from './stages.ts';
+export { findRecord, id, PolicyStop, ToolError, toolsFor, type ToolContext } from './tool.ts';
+export { forbiddenEffect, gate, requiredEffect, stage } from './verdict.ts';
+export type { GateResult, Problems, Reason, StageResult, Verdict } from './verdict.ts';
+export type { GenerateContext, Phase, Step, Task, VerifyContext } from './world.ts';
+export * as z from './zod.ts';

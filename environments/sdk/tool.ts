@@ -1,0 +1,78 @@
+import { strictObject, string, toJSONSchema, type ZodObject, type ZodString, type ZodType } from 'zod';
+import type { input, output } from 'zod';
+import type { Clock } from './clock.ts';
+import type { Random } from './random.ts';
+
+export type Shape = Record<string, ZodType>;
+
+/** All that a tool can reach. The task's `truth` is not here, so no tool can give it away. */
+export interface ToolContext<State> {
+  state: State;
+  clock: Clock;
+  random: Random;
+  /** The index of this step. Store it with a record, and the verifier can cite it as evidence. */
+  step: number;
+  /** Counted from 0. */
+  phase: number;
+}
+
+export interface Tool<State, Input = never, Result = unknown> {
+  description: string;
+  schema: ZodType<unknown, unknown>;
+  run(args: never, context: ToolContext<State>): Result;
+  /** Never set. It carries the type of the arguments to baselines. */
+  readonly input?: Input;
+}
+
+export type Tools<State> = Record<string, Tool<State, unknown>>;
+
+type DefineTool<State> = <Input extends Shape, Result>(definition: {
+  description: string;
+  input: Input;
+  run(args: output<ZodObject<Input>>, context: ToolContext<State>): Result;
+}) => Tool<State, input<ZodObject<Input>>, Result>;
+
+/** Gives the function that defines tools over this state: `const tool = toolsFor<State>()`. */
+export function toolsFor<State>(): DefineTool<State> {
+  return ({ description, input, run }) => ({ description, schema: strictObject(input), run });
+}
+
+/** Throw it for an error that the agent should read. What the tool changed before that stays changed. */
+export class ToolError extends Error {}
+
+/** Throw it when a guard stops the agent: the call gets this error, and the episode ends. */
+export class PolicyStop extends ToolError {}
+
+/** The record with this id, or an error that the agent can read. */
+export function findRecord<Item extends { id: string }>(records: readonly Item[], id: string, noun: string): Item {
+  const found = records.find((record) => record.id === id);
+  if (!found) throw new ToolError(`No ${noun} has the id ${JSON.stringify(id)}.`);
+  return found;
+}
+
+/** An argument that names a record. Certification points it at another record and expects a lower score. */
+export function id(description: string): ZodString {
+  return string().meta({ description, recordId: true });
+}
+
+export interface ToolDescription {
+  name: string;
+  description: string;
+  inputSchema: object;
+  /** Where the arguments hold ids. "*" stands for each item of a list. */
+  idPaths: string[][];
+}
+
+export function describeTool(name: string, { description, schema }: Omit<Tool<never>, 'run'>): ToolDescription {
+  const idPaths: string[][] = [];
+  const takeMarks = (node: Record<string, unknown>, path: string[]): void => {
+    if (node.recordId) idPaths.push(path);
+    delete node.recordId;
+    for (const [key, child] of Object.entries(node.properties ?? {})) takeMarks(child, [...path, key]);
+    if (node.items) takeMarks(node.items as typeof node, [...path, '*']);
+    for (const option of (node.anyOf ?? node.oneOf ?? []) as (typeof node)[]) takeMarks(option, path);
+  };
+  const { $schema, ...inputSchema } = JSON.parse(JSON.stringify(toJSONSchema(schema, { io: 'input' })));
+  takeMarks(inputSchema, []);
+  return { name, description, inputSchema, idPaths };
+}

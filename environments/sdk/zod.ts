@@ -1,0 +1,20 @@
+// The part of zod that describes JSON. Every bundle carries it, so the rest is left out.
+export {
+  array,
+  boolean,
+  discriminatedUnion,
+  enum,
+  int,
+  literal,
+  null,
+  number,
+  object,
+  record,
+  strictObject,
+  string,
+  tuple,
+  union,
+  unknown,
+  type infer,
+  type ZodType,
+} from 'zod';
