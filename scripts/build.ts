@@ -1,3 +1,4 @@
+import { copyFile } from 'node:fs/promises';
 import { build } from 'esbuild';
 
 await build({
@@ -14,3 +15,5 @@ await build({
   target: 'node20',
   logLevel: 'warning',
 });
+
+await copyFile('server/runtime/sandbox/supervisor.py', 'dist/supervisor.py');
