@@ -1,0 +1,198 @@
+import {
+  cleanText,
+  type AssistantPart,
+  type ExperiencePack,
+  type TranscriptMessage,
+  type Turn,
+} from '../../contracts/index.ts';
+import type { EndReason, Session } from '../session.ts';
+import { Conversations, nextPhaseOf } from './conversations.ts';
+import { connectModel, type Answer, type ModelAccess, type ProviderFault } from './model.ts';
+import type { RequestedCall } from './reply.ts';
+import { DELEGATE_TOOL, DelegationSchema, FINISH_TOOL, teamOf, type Role, type Team } from './team.ts';
+
+const MAX_SILENT_REPLIES = 3;
+// Talk within a team takes no steps, so the step limit alone would never end it.
+const MAX_TURNS_WITHOUT_STEP = 40;
+
+const REMINDER = `No tool call was received. Go on with a well-formed tool call, or call "${FINISH_TOOL}" to report.`;
+
+export interface ModelEpisode extends ModelAccess {
+  /** It has already replayed the steps of `storedTurns`. */
+  session: Session;
+  manifest: Pick<ExperiencePack, 'tools' | 'limits'>;
+  storedTurns: Turn[];
+  /** Awaited after each model call and its steps, before the next call. */
+  record(turn: Turn): Promise<void>;
+}
+
+function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    signal.addEventListener('abort', abort);
+    work.finally(() => signal.removeEventListener('abort', abort)).then(resolve, reject);
+  });
+}
+
+class AgentLoop {
+  readonly #episode: ModelEpisode;
+  readonly #team: Team;
+  readonly #conversations: Conversations;
+  #newMessages: TranscriptMessage[] = [];
+  #msLeft: number;
+  #turnsWithoutStep = 0;
+
+  constructor(episode: ModelEpisode) {
+    this.#episode = episode;
+    this.#team = teamOf(episode.settings, episode.manifest.tools);
+    this.#conversations = new Conversations(episode.session);
+    this.#msLeft = episode.manifest.limits.seconds * 1000;
+    for (const { messages, agentMs, steps } of episode.storedTurns) {
+      for (const message of messages) this.#conversations.add(message);
+      this.#charge(agentMs, steps.length);
+    }
+  }
+
+  async play(): Promise<ProviderFault | null> {
+    const { session, signal, record } = this.#episode;
+    const ask = connectModel(this.#episode);
+    while (!session.ended) {
+      signal.throwIfAborted();
+      const role = this.#briefNextActor();
+      const answer = await ask(this.#conversations.promptOf(role.actor), role.tools);
+      if ('fault' in answer) return answer.fault;
+
+      const firstStep = session.steps.length;
+      const startedAt = performance.now() - answer.ms;
+      if (answer.parts.length > 0 || !answer.overflowed) await this.#act(role, answer, startedAt + this.#msLeft);
+      const agentMs = Math.ceil(performance.now() - startedAt);
+      this.#charge(agentMs, session.steps.length - firstStep);
+      const reason = this.#reasonToEnd(answer);
+      if (reason) await session.end(reason);
+
+      signal.throwIfAborted();
+      const steps = session.steps.slice(firstStep);
+      await record({ actor: role.actor, messages: this.#newMessages, steps, usage: answer.usage, agentMs });
+      this.#newMessages = [];
+    }
+    return null;
+  }
+
+  #say(message: TranscriptMessage): void {
+    this.#newMessages.push(message);
+    this.#conversations.add(message);
+  }
+
+  #charge(agentMs: number, steps: number): void {
+    this.#msLeft -= agentMs;
+    this.#turnsWithoutStep = steps > 0 ? 0 : this.#turnsWithoutStep + 1;
+  }
+
+  #reasonToEnd({ overflowed }: Answer): EndReason | undefined {
+    if (overflowed) return 'context_overflow';
+    if (this.#msLeft <= 0) return 'time_limit';
+    const isSilent = this.#conversations.silentReplies >= MAX_SILENT_REPLIES;
+    return isSilent || this.#turnsWithoutStep >= MAX_TURNS_WITHOUT_STEP ? 'agent_stopped' : undefined;
+  }
+
+  /** Finds whose turn it is, and tells them what they need to take it. */
+  #briefNextActor(): Role {
+    const conversations = this.#conversations;
+    const { lead, members } = this.#team;
+    const news: string[] = [];
+    const waiting = conversations.delegation ? undefined : conversations.firstUnanswered;
+    if (waiting) {
+      const { member, task } = DelegationSchema.parse(waiting.arguments);
+      this.#say({ type: 'delegation', actor: lead.actor, callId: waiting.id, member, task });
+      news.push(`The lead hands you this part:\n${task}`);
+    }
+
+    const role = members.get(conversations.delegation?.member ?? '') ?? lead;
+    const { actor, prompt } = role;
+    if (conversations.promptOf(actor).length === 0) {
+      if (prompt.trim() !== '') this.#say({ type: 'system', actor, text: cleanText(prompt) });
+      news.unshift(this.#episode.session.instruction, conversations.phaseMessage ?? '');
+    } else if (role === lead && conversations.silentReplies > 0) {
+      news.push(REMINDER);
+    }
+    if (news.length > 0) this.#say({ type: 'user', actor, text: cleanText(news.filter(Boolean).join('\n\n')) });
+    return role;
+  }
+
+  #isDelegation(role: Role, { tool }: RequestedCall): boolean {
+    return tool === DELEGATE_TOOL && role === this.#team.lead && this.#team.members.size > 0;
+  }
+
+  /** Why this actor may not make the call. A tool that does not exist is the world's to refuse, as a step. */
+  #objectionTo(role: Role, call: RequestedCall): string | undefined {
+    const { members } = this.#team;
+    if (this.#isDelegation(role, call)) {
+      const member = DelegationSchema.safeParse(call.arguments).data?.member ?? '';
+      return members.has(member)
+        ? undefined
+        : `give a "task", and as "member" one of ${[...members.keys()].join(', ')}`;
+    }
+    const isIn = (tools: { name: string }[]): boolean => tools.some(({ name }) => name === call.tool);
+    return isIn(role.tools) || !isIn(this.#episode.manifest.tools) ? undefined : 'the tool is not one of yours';
+  }
+
+  /** Makes the calls of a reply in order. Each gets one result, whether or not it reaches the world. */
+  async #act(role: Role, answer: Answer, deadline: number): Promise<void> {
+    const { session, signal } = this.#episode;
+    const { actor } = role;
+    const parts: AssistantPart[] = [];
+    const refusals: TranscriptMessage[] = [];
+    let hasDelegated = false;
+    let phase: ReturnType<typeof nextPhaseOf>;
+
+    const obstacleTo = (call: RequestedCall): string | undefined => {
+      if (session.ended) return 'the episode has ended';
+      if (performance.now() >= deadline) return 'the time is up';
+      if (phase) return 'a new phase has begun';
+      if (hasDelegated && !this.#isDelegation(role, call)) return 'read the report of the work handed out first';
+      return this.#objectionTo(role, call);
+    };
+
+    for (const part of answer.parts) {
+      if (part.type !== 'tool_call') {
+        parts.push(part);
+        continue;
+      }
+      const id = this.#conversations.claimCallId(part.id);
+      const obstacle = obstacleTo(part);
+      if (obstacle || this.#isDelegation(role, part)) {
+        parts.push({ ...part, id, stepIndex: null });
+        if (obstacle) {
+          refusals.push({ type: 'tool_result', actor, callId: id, text: `Not called: ${obstacle}.`, isError: true });
+        } else hasDelegated = true;
+        continue;
+      }
+      signal.throwIfAborted();
+      const { arguments: args, ...call } = part;
+      parts.push({ ...call, id, stepIndex: session.steps.length });
+      const step = await unlessAborted(session.call(call.tool, args), signal);
+      phase = nextPhaseOf(step);
+    }
+
+    this.#say({ type: 'assistant', actor, parts });
+    for (const refusal of refusals) this.#say(refusal);
+    if (phase?.clearConversation) this.#say({ type: 'cleared', actor });
+    if (!parts.some(({ type }) => type === 'tool_call')) this.#reportToLead(parts);
+  }
+
+  #reportToLead(parts: AssistantPart[]): void {
+    const { delegation } = this.#conversations;
+    if (!delegation) return;
+    const report = parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
+    const text = report || 'The member stopped without a report.';
+    this.#say({ type: 'tool_result', actor: delegation.actor, callId: delegation.callId, text, isError: !report });
+  }
+}
+
+/**
+ * Plays a model, or a team, until the session ends (null) or the provider fails. It goes on from `storedTurns` without
+ * making their calls again, and rejects when `record` does or `signal` aborts.
+ */
+export function playModelAgent(episode: ModelEpisode): Promise<ProviderFault | null> {
+  return new AgentLoop(episode).play();
+}
