@@ -4,6 +4,8 @@ import { build } from 'esbuild';
 await build({
   entryPoints: {
     cli: 'server/cli/main.ts',
+    contracts: 'server/contracts/public.ts',
+    scoring: 'server/scoring/public.ts',
   },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',

@@ -46,7 +46,12 @@ export const ReceiptSchema = z.strictObject({
 });
 export type Receipt = z.infer<typeof ReceiptSchema>;
 
-const PublicKeySchema = z.object({ kty: z.literal('OKP'), crv: z.literal('Ed25519'), x: z.string(), kid: z.string() });
+const PublicKeySchema = z.object({
+  kty: z.literal('OKP'),
+  crv: z.literal('Ed25519'),
+  x: z.base64url().length(43, 'must be a key of 32 bytes in base64url'),
+  kid: z.string(),
+});
 export type PublicKey = z.infer<typeof PublicKeySchema>;
 export const KeySetSchema = z.object({ keys: z.array(PublicKeySchema) });
 

@@ -6,8 +6,16 @@ interface JudgedEffects {
   reward: number | null;
 }
 
+// An effect that nobody read back is unknown, so that an empty list of results is never a success.
+function resultFor<State>(id: string, results: { key: string; state: State }[]): { state: State | 'indeterminate' } {
+  return results.find(({ key }) => key === id) ?? { state: 'indeterminate' };
+}
+
 /** The outcome table of the reward contract. The first row that fits decides. */
-export function judgeEffects(contract: RewardContract, { signal, required, forbidden }: Effects): JudgedEffects {
+export function judgeEffects(contract: RewardContract, effects: Effects): JudgedEffects {
+  const { signal } = effects;
+  const required = contract.requiredEffects.map(({ id }) => resultFor(id, effects.required));
+  const forbidden = contract.forbiddenEffects.map(({ id }) => resultFor(id, effects.forbidden));
   const wrong: JudgedEffects = { outcome: 'wrong_effect', reward: contract.wrongEffectReward };
   const allConfirmed = required.every(({ state }) => state === 'confirmed');
 

@@ -5,4 +5,5 @@ export * from './receipts.ts';
 export * from './recipes.ts';
 export * from './report.ts';
 export * from './statistics.ts';
+export * from './summary.ts';
 export { addTallies, tallyOf, type Tally, type TallyRules } from './tally.ts';

@@ -1,0 +1,8 @@
+// The package's `gatewright/contracts`. Whatever is listed here is kept for good.
+export { ScoreSchema, StepSchema, type LostPoint, type Score, type Step } from './episode.ts';
+export { ExperiencePackSchema, type ExperiencePack } from './manifest.ts';
+export { EpisodeExportSchema, KeySetSchema, ReceiptSchema } from './receipt.ts';
+export type { EpisodeExport, PublicKey, Receipt } from './receipt.ts';
+export { RewardContractSchema, type Outcome, type RewardContract } from './reward-contract.ts';
+export { ResetEnvironmentInputSchema, StartEnvironmentInputSchema } from './start.ts';
+export { VerdictSchema, type Effects, type Verdict } from './verdict.ts';

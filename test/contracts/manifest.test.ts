@@ -1,0 +1,61 @@
+import { expect, test } from 'vitest';
+import {
+  AgentSettingsSchema,
+  cleanText,
+  ExperiencePackSchema,
+  parseInput,
+  RewardContractSchema,
+} from '../../server/contracts/index.ts';
+import { CONTRACT, MANIFEST } from '../support/scoring.ts';
+
+const read = (fields) => parseInput(ExperiencePackSchema, { ...MANIFEST, ...fields }, 'cover.json');
+const contract = (rewards) => parseInput(RewardContractSchema, { ...CONTRACT, ...rewards }, 'contract');
+const [gate] = MANIFEST.gates;
+
+test.each([
+  [{ key: 'Night Shift' }, 'key: must be lower-case words'],
+  [{ version: '^1.0' }, 'version: must be an exact semantic version'],
+  [{ gates: [] }, 'gates: '],
+  [{ gates: [gate, gate] }, 'gates: "valid" is used twice'],
+  [{ gates: [{ ...gate, kind: 'soft' }] }, 'gates[0].kind: '],
+  [{ stages: MANIFEST.stages.slice(1) }, 'stages: the weights add up to 0.6;'],
+  [{ stages: [{ ...MANIFEST.stages[0], weight: NaN }] }, 'stages[0].weight: '],
+  [{ rewardRecipe: 'effects' }, 'rewardContract: is needed'],
+  [{ rewardContract: CONTRACT }, 'rewardContract: is needed'],
+  [{ rewardRecipe: 'effects', rewardContract: CONTRACT, falseClaimReward: -1 }, 'falseClaimReward: must be 0'],
+  [{ reset: { kind: 'new_workspace' } }, 'reset.kind: must be "new_world"'],
+  [{ baselines: { nop: 0 } }, 'baselines: must include "oracle"'],
+  [{ limits: { steps: 0 } }, 'limits.steps: '],
+  [{ passTreshold: 1 }, 'Unrecognized key: "passTreshold"'],
+])('a faulty manifest names its field (%#)', (fields, message) => {
+  expect(() => read(fields)).toThrow(`cover.json: ${message}`);
+});
+
+test('a threshold of 0 is not the default', () => {
+  expect([read({}).passThreshold, read({ passThreshold: 0 }).passThreshold]).toEqual([1, 0]);
+});
+
+test.each([0, 0.25, 0.5, 0.999])('escalatedAfterEffectReward %s is accepted', (reward) => {
+  expect(contract({ escalatedAfterEffectReward: reward }).escalatedAfterEffectReward).toBe(reward);
+});
+
+test.each([-0.1, 1, 1.5, NaN, Infinity])('escalatedAfterEffectReward %s is refused', (reward) => {
+  expect(() => contract({ escalatedAfterEffectReward: reward })).toThrow('escalatedAfterEffectReward: ');
+});
+
+test('a contract needs an effect, and pays less for asking than for a verified result', () => {
+  expect(() => contract({ requiredEffects: [] })).toThrow('requiredEffects: ');
+  expect(() => contract({ verifiedReward: 0.5 })).toThrow('must be below verifiedReward');
+});
+
+test.each(['http://me:secret@models.example/v1', 'https://models.example/v1?key=secret', 'file:///models'])(
+  "%s is refused as an agent's address",
+  (baseUrl) => {
+    const settings = { kind: 'agent', provider: 'anthropic', model: 'm', baseUrl };
+    expect(() => parseInput(AgentSettingsSchema, settings, 'agent')).toThrow('agent: baseUrl: ');
+  },
+);
+
+test('cleaned text keeps whole characters and loses what cannot be stored', () => {
+  expect(cleanText('a\0😀\ud800')).toBe('a\uFFFD😀\uFFFD');
+});
