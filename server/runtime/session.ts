@@ -39,6 +39,17 @@ export interface PlayedEpisode {
   judgement: Judgement;
 }
 
+/** Steps to take on a seed, whatever results they once had. Those after the episode's end are dropped. */
+export interface Rehearsal {
+  seed: number;
+  steps: Step[];
+}
+
+export interface Rehearsed extends Omit<PlayedEpisode, 'steps'> {
+  /** What the world's tools threw, with their source lines. */
+  toolFaults: string[];
+}
+
 export interface Runtime {
   /** Plays a batch of a work pack's episodes with a scripted baseline. A fault in one leaves the others whole. */
   playBatch(pack: PlayablePack, baseline: string, tasks: { seed: number; trial: number }[]): Promise<PlayedEpisode[]>;
@@ -59,6 +70,13 @@ export interface Runtime {
     steps: Step[],
     from: number,
   ): Promise<{ instruction: string; changes: StateChange[][] }>;
+  /** Plays changed copies of work episodes, for certification. */
+  rehearse(pack: PlayablePack, rehearsals: Rehearsal[]): Promise<Rehearsed[]>;
+  /**
+   * Calls a named export of the world's index.ts, or else a method of its default export, under the limits of one
+   * call. Rejects with a PackFault that names the source line.
+   */
+  callExport(pack: PlayablePack, name: string, input: Json): Promise<Json>;
   close(): Promise<void>;
 }
 

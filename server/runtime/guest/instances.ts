@@ -1,0 +1,46 @@
+import { LRUCache } from 'lru-cache';
+import type { Limits } from '../../contracts/index.ts';
+import { PackFault, type PlayablePack } from '../session.ts';
+import { Interpreter } from './interpreter.ts';
+
+const INTERFACE_VERSION = 1;
+const INSTANCES_KEPT = 16;
+/** A state takes several times the size of its JSON in the heap, and most of the heap must stay free for calls. */
+const LIVE_SHARE_OF_MEMORY = 1 / 32;
+
+export interface Instance {
+  pack: PlayablePack;
+  interpreter: Interpreter;
+  /** The episodes whose state it holds, with their sizes. Any other is rebuilt by replay when it is next needed. */
+  live: LRUCache<number, number>;
+}
+
+/** One thread's interpreters, one for each pack id. Dropping one frees its whole memory. */
+export class Instances {
+  private readonly kept = new LRUCache<string, Instance>({ max: INSTANCES_KEPT });
+
+  constructor(readonly limits: Limits) {}
+
+  async get(pack: PlayablePack): Promise<Instance> {
+    const kept = this.kept.get(pack.id);
+    if (kept && !kept.interpreter.broken) return kept;
+
+    const interpreter = await Interpreter.load(pack.bundle, this.limits);
+    const { sandboxProvider, instruction, params, hiddenState } = pack.manifest;
+    if (sandboxProvider === 'work') {
+      const version = interpreter.call('interfaceVersion', null);
+      if (version === null) throw new PackFault("The world's index.ts must export defineWorld({...}) as its default.");
+      if (version !== INTERFACE_VERSION) {
+        throw new PackFault(`The bundle has interface version ${JSON.stringify(version)}; upgrade Gatewright to play it.`);
+      }
+      interpreter.call('configure', { instruction, params, hiddenState });
+    }
+    const live = new LRUCache<number, number>({
+      maxSize: Math.ceil(this.limits.worldMemoryBytes * LIVE_SHARE_OF_MEMORY),
+      dispose: (_, id) => void (interpreter.broken || interpreter.call('close', { id })),
+    });
+    const instance = { pack, interpreter, live };
+    this.kept.set(pack.id, instance);
+    return instance;
+  }
+}

@@ -1,0 +1,31 @@
+import { availableParallelism } from 'node:os';
+import { DEFAULT_LIMITS, type Limits } from '../contracts/index.ts';
+import type { Runtime } from './session.ts';
+import { ThreadPool } from './threads.ts';
+import { openWorkSession } from './work/session.ts';
+
+export interface RuntimeOptions {
+  /** The most worker threads to start. By default, one for each core but one. */
+  threads?: number;
+  limits?: Partial<Limits>;
+}
+
+export function createRuntime(options: RuntimeOptions = {}): Runtime {
+  const limits = { ...DEFAULT_LIMITS, ...options.limits };
+  const pool = new ThreadPool(options.threads ?? Math.max(1, availableParallelism() - 1), limits);
+
+  return {
+    playBatch: async (pack, baseline, tasks) => pool.leastBusy().ask('playBatch', pack, baseline, tasks),
+    rehearse: async (pack, rehearsals) => pool.leastBusy().ask('rehearse', pack, rehearsals),
+    inspect: async (pack, seed, steps, from) => pool.leastBusy().ask('inspect', pack, seed, steps, from),
+    callExport: async (pack, name, input) => pool.leastBusy().ask('callExport', pack, name, input),
+    async open(pack, seed, steps = []) {
+      if (pack.manifest.sandboxProvider === 'isolated') throw new Error('This runtime cannot open a terminal pack.');
+      return openWorkSession(pool.leastBusy(), limits, pack, seed, steps);
+    },
+    async driveBaseline() {
+      throw new Error('This runtime cannot play a terminal pack.');
+    },
+    close: () => pool.close(),
+  };
+}
