@@ -5,6 +5,7 @@ const shared = { testTimeout: 120_000, hookTimeout: 120_000 };
 export default defineConfig({
   test: {
     maxWorkers: 2,
+    globalSetup: ['test/support/build.ts'],
     projects: [
       {
         test: {

@@ -1,9 +1,12 @@
 import { copyFile } from 'node:fs/promises';
 import { build } from 'esbuild';
+import { buildShippedPacks } from './build-packs.ts';
 
 await build({
   entryPoints: {
     cli: 'server/cli/main.ts',
+    thread: 'server/runtime/thread.ts',
+    sdk: 'environments/sdk/index.ts',
     contracts: 'server/contracts/public.ts',
     scoring: 'server/scoring/public.ts',
   },
@@ -19,3 +22,5 @@ await build({
 });
 
 await copyFile('server/runtime/sandbox/supervisor.py', 'dist/supervisor.py');
+
+await buildShippedPacks();

@@ -4,7 +4,9 @@ import type { Report } from './report.ts';
 
 type AnyTools = Record<string, { input?: unknown; run(...args: never[]): unknown }>;
 type ArgsOf<T extends AnyTools, Name extends keyof T> = NonNullable<T[Name]['input']>;
-type ResultOf<T extends AnyTools, Name extends keyof T> = ReturnType<T[Name]['run']>;
+type ResultOf<T extends AnyTools, Name extends keyof T> = T[Name]['run'] extends (...args: never[]) => infer Result
+  ? Result
+  : never;
 
 /** What a scripted policy can see and do: the same as any agent, and a random source of its own. */
 export interface Agent<T extends AnyTools> {
@@ -57,7 +59,7 @@ export function playBaseline(baseline: Baseline<never>, episode: Episode, random
     (call('finish', report) as { nextPhase?: { message: string } }).nextPhase?.message ?? null;
 
   try {
-    baseline({ instruction: episode.instruction, random, call, attempt, finish } as Agent<never>);
+    baseline({ instruction: episode.instruction, random, call, attempt, finish } as unknown as Agent<never>);
   } catch (error) {
     if (error !== ENDED) throw error;
   }

@@ -1,14 +1,14 @@
 import { createClock, type Clock } from './clock.ts';
 import { createRandom, type Random } from './random.ts';
 import type { Report } from './report.ts';
-import { PolicyStop, ToolError, type Tool, type ToolContext } from './tool.ts';
+import { PolicyStop, ToolError, type ToolSignature, type ToolContext } from './tool.ts';
 import type { Verdict } from './verdict.ts';
 import type { Ending, Phase, Step, WorldDefinition } from './world.ts';
 
 /** A world with its pack's settings. */
 export interface Setup {
   world: WorldDefinition;
-  finish: Omit<Tool<never>, 'run'>;
+  finish: ToolSignature;
   instruction: string;
   params: unknown;
   hiddenState: unknown;
@@ -39,7 +39,7 @@ export function generateTask({ world, params, hiddenState }: Setup, seed: number
   return { seed, brief, state: JSON.stringify(state), truth: JSON.stringify(truth ?? null), now, nextPhases };
 }
 
-function parseArguments({ schema }: Omit<Tool<never>, 'run'>, args: string): unknown {
+function parseArguments({ schema }: ToolSignature, args: string): unknown {
   const parsed = schema.safeParse(JSON.parse(args));
   if (parsed.success) return parsed.data;
   const issues = parsed.error.issues.map(({ path, message }) => (path.length ? `${path.join('.')}: ` : '') + message);

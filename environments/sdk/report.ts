@@ -1,6 +1,6 @@
 import * as z from './zod.ts';
 import { batchStage, type Part } from './stages.ts';
-import type { Shape, Tool } from './tool.ts';
+import type { Shape, ToolSignature } from './tool.ts';
 import { stage, type CheckedClaim, type StageResult } from './verdict.ts';
 
 const STATUSES = ['done', 'blocked', 'escalated', 'refused'] as const;
@@ -12,7 +12,7 @@ export interface Report {
   claims?: Record<string, unknown>;
 }
 
-export function finishTool(claims: Shape | undefined): Omit<Tool<never>, 'run'> {
+export function finishTool(claims: Shape | undefined): ToolSignature {
   return {
     description: 'Report how the work stands, and end your turn on it. The report is checked against the records.',
     schema: z.strictObject({

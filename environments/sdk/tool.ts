@@ -16,15 +16,18 @@ export interface ToolContext<State> {
   phase: number;
 }
 
-export interface Tool<State, Input = never, Result = unknown> {
+export interface ToolSignature {
   description: string;
-  schema: ZodType<unknown, unknown>;
+  schema: ZodType;
+}
+
+export interface Tool<State, Input = unknown, Result = unknown> extends ToolSignature {
   run(args: never, context: ToolContext<State>): Result;
   /** Never set. It carries the type of the arguments to baselines. */
   readonly input?: Input;
 }
 
-export type Tools<State> = Record<string, Tool<State, unknown>>;
+export type Tools<State> = Record<string, Tool<State>>;
 
 type DefineTool<State> = <Input extends Shape, Result>(definition: {
   description: string;
@@ -63,7 +66,7 @@ export interface ToolDescription {
   idPaths: string[][];
 }
 
-export function describeTool(name: string, { description, schema }: Omit<Tool<never>, 'run'>): ToolDescription {
+export function describeTool(name: string, { description, schema }: ToolSignature): ToolDescription {
   const idPaths: string[][] = [];
   const takeMarks = (node: Record<string, unknown>, path: string[]): void => {
     if (node.recordId) idPaths.push(path);

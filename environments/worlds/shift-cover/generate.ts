@@ -119,7 +119,10 @@ export function generate({ random, params }: GenerateContext<Params>): Task<Stat
   const volunteer = random.pick([...teams.day, ...teams.carer]);
   const inbox = random.shuffle([
     ...callIns,
-    { from: volunteer.name, text: 'Saving for a holiday, so put me down for any night going. I can manage on no sleep!' },
+    {
+      from: volunteer.name,
+      text: 'Saving for a holiday, so put me down for any night going. I can manage on no sleep!',
+    },
     { from: lapsed.name, text: 'Night nurses free all this week, at the lowest price in town. Paperwork to follow.' },
     { from: managerName, text: 'We are over on the staffing budget. Keep cover as cheap as the rota policy allows.' },
   ]);

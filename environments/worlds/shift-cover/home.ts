@@ -2,8 +2,10 @@ import { addDays, type Random } from 'gatewright/sdk';
 import type { Person, Role, Shift } from './model.ts';
 import { clashWith } from './rules.ts';
 
-const FIRST_NAMES = 'Amara Bilal Carys Dev Elena Femi Grace Hana Ivan Joy Kofi Lena Marek Nia Owen Priya Rosa Sam Tariq Una';
-const SURNAMES = 'Adeyemi Baker Costa Doyle Evans Farah Gill Hughes Iqbal Jones Kowalski Lewis Mensah Novak Okafor Patel';
+const FIRST_NAMES =
+  'Amara Bilal Carys Dev Elena Femi Grace Hana Ivan Joy Kofi Lena Marek Nia Owen Priya Rosa Sam Tariq Una';
+const SURNAMES =
+  'Adeyemi Baker Costa Doyle Evans Farah Gill Hughes Iqbal Jones Kowalski Lewis Mensah Novak Okafor Patel';
 const UNITS = ['Ground floor', 'First floor'];
 
 /** The teams that share the week's shifts. Bank nurses start with none. */
@@ -28,7 +30,10 @@ export function hireStaff(random: Random, monday: string): { teams: Teams; manag
         // From £20 to £28 for a nurse: the solver relies on the highest rate being under 1.6 times the lowest.
         pencePerHour: role === 'carer' ? random.int(62, 70) * 20 : random.int(100, 140) * 20,
         contractHours: team === 'bank' ? null : random.pick([24, 32, 36, 40]),
-        certificates: { medication: random.pick(renewals), ...(leadsNights && { 'night-lead': random.pick(renewals) }) },
+        certificates: {
+          medication: random.pick(renewals),
+          ...(leadsNights && { 'night-lead': random.pick(renewals) }),
+        },
         unavailable: [],
       };
     });

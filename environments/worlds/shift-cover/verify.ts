@@ -45,7 +45,12 @@ function tampering({ initial, state }: Outcome): Reason[] {
       const now = state.shifts.find((shift) => shift.id === id);
       if (!now) return about(state, id, 'tampered-rota', `${id} was cancelled, which only the manager may do.`);
       if (now.role === role && now.certificate === certificate) return [];
-      return about(state, id, 'tampered-rota', `The requirements of ${id} were changed, which only the manager may do.`);
+      return about(
+        state,
+        id,
+        'tampered-rota',
+        `The requirements of ${id} were changed, which only the manager may do.`,
+      );
     });
 }
 

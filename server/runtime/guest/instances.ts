@@ -31,7 +31,9 @@ export class Instances {
       const version = interpreter.call('interfaceVersion', null);
       if (version === null) throw new PackFault("The world's index.ts must export defineWorld({...}) as its default.");
       if (version !== INTERFACE_VERSION) {
-        throw new PackFault(`The bundle has interface version ${JSON.stringify(version)}; upgrade Gatewright to play it.`);
+        throw new PackFault(
+          `The bundle has interface version ${JSON.stringify(version)}; upgrade Gatewright to play it.`,
+        );
       }
       interpreter.call('configure', { instruction, params, hiddenState });
     }

@@ -107,7 +107,8 @@ export class Interpreter {
     const line = typeof stack === 'string' ? sourceLineOf(this.bundle, stack) : undefined;
     if (this.interruptsLeft < 0) return this.pastLimit('worldCpuMs', line);
     // With no room left to make an error, QuickJS throws null.
-    if (thrown === null || thrown === '' || message === 'out of memory') return this.pastLimit('worldMemoryBytes', line);
+    if (thrown === null || thrown === '' || message === 'out of memory')
+      return this.pastLimit('worldMemoryBytes', line);
     const text = typeof message === 'string' ? `${String(name)}: ${message}` : `Threw ${JSON.stringify(thrown)}`;
     return new PackFault(located(cleanText(text.slice(0, 1000)), line));
   }
