@@ -42,10 +42,11 @@ function isJson(text: string): boolean {
 function kindOf({ responseBody: body = '', cause }: APICallError, status: number, isOpening: boolean): Failure['kind'] {
   // The SDK refuses sound JSON that has a key such as "__proto__", which a model can put in its arguments.
   if (status < 300) return JSONParseError.isInstance(cause) && isJson(body) ? 'garbled' : 'passing';
+  // This body quotes the model, so its other words prove nothing.
+  if (GARBLED_CALL.test(body)) return 'garbled';
   if (status < 400 || SET_UP_STATUSES.has(status) || NO_CREDIT.test(body) || UNKNOWN_MODEL.test(body)) return 'set_up';
   if (PASSING_STATUSES.has(status)) return 'passing';
   if (status === 413 || OVERFLOW.test(body)) return 'overflow';
-  if (GARBLED_CALL.test(body)) return 'garbled';
   if (status >= 500) return 'passing';
   // Before the model has said anything, a bad request comes from the settings, unless the task's text was filtered.
   return isOpening && !FILTERED.test(body) ? 'set_up' : 'lasting';

@@ -1,6 +1,7 @@
 import { createAnthropic } from '@ai-sdk/anthropic';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import type { LanguageModelV3, LanguageModelV3FunctionTool, LanguageModelV3Prompt } from '@ai-sdk/provider';
+import { LRUCache } from 'lru-cache';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cleanText, type AgentSettings, type ModelProvider, type Usage } from '../../contracts/index.ts';
 import { diagnose, type Failure } from './failures.ts';
@@ -44,13 +45,9 @@ export type AskModel = (
   tools: LanguageModelV3FunctionTool[],
 ) => Promise<Answer | { fault: ProviderFault }>;
 
-// The address and the key are always given, or the SDK would take the operator's own from the environment.
-function languageModel(
-  { provider, model, baseUrl }: AgentSettings,
-  apiKey: string,
-  send: typeof fetch,
-): LanguageModelV3 {
-  const connection = { baseURL: baseUrl ?? OWN_ADDRESSES[provider], apiKey, fetch: send };
+// Without an address and a key, the SDK would take the operator's own from the environment.
+function createModel({ provider, model, baseUrl }: AgentSettings, send: typeof fetch): LanguageModelV3 {
+  const connection = { baseURL: baseUrl ?? OWN_ADDRESSES[provider], apiKey: '', fetch: send };
   if (provider === 'anthropic') return createAnthropic(connection).languageModel(model);
   return createOpenAICompatible({
     ...connection,
@@ -60,6 +57,24 @@ function languageModel(
       ? ({ max_tokens, ...body }: Record<string, unknown>) => ({ ...body, max_completion_tokens: max_tokens })
       : undefined,
   }).chatModel(model);
+}
+
+// A new model object compiles its schemas again, which costs a quarter of a short episode. So they are shared, and the
+// key travels with each call.
+const models = new LRUCache<string, { model: LanguageModelV3; send: typeof fetch }>({ max: 100 });
+
+function sharedModel(settings: AgentSettings, send: typeof fetch): LanguageModelV3 {
+  const id = JSON.stringify([settings.provider, settings.baseUrl, settings.model]);
+  const known = models.get(id);
+  if (known?.send === send) return known.model;
+  const model = createModel(settings, send);
+  models.set(id, { model, send });
+  return model;
+}
+
+function keyHeader(provider: ModelProvider, key: string): Record<string, string> {
+  if (key === '') return {};
+  return provider === 'anthropic' ? { 'x-api-key': key } : { authorization: `Bearer ${key}` };
 }
 
 function usageOf(settings: AgentSettings, inputTokens: number | null, outputTokens: number | null): Usage {
@@ -84,8 +99,10 @@ function waitBeforeRetry({ kind, retryAfterMs }: Failure, attempt: number, spent
 /** Gives a function that makes one model call, with retries. It rejects only when `signal` aborts. */
 export function connectModel({ settings, apiKey, fetch, signal }: ModelAccess): AskModel {
   const key = apiKey?.trim() ?? '';
-  const model = languageModel(settings, key, fetch);
-  const sampling = {
+  const model = sharedModel(settings, fetch);
+  const everyCall = {
+    headers: keyHeader(settings.provider, key),
+    abortSignal: signal,
     temperature: settings.temperature ?? undefined,
     topP: settings.topP ?? undefined,
     maxOutputTokens: settings.maxOutputTokens ?? undefined,
@@ -96,12 +113,7 @@ export function connectModel({ settings, apiKey, fetch, signal }: ModelAccess): 
     for (let attempt = 1; ; attempt++) {
       const askedAt = performance.now();
       try {
-        const { content, usage, finishReason } = await model.doGenerate({
-          ...sampling,
-          prompt,
-          tools,
-          abortSignal: signal,
-        });
+        const { content, usage, finishReason } = await model.doGenerate({ ...everyCall, prompt, tools });
         // OpenRouter reports a failure upstream in this way, under status 200.
         if (finishReason.raw === 'error') throw new Error('The reply broke off with an error.');
         return {
