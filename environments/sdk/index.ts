@@ -9,3 +9,5 @@ export { forbiddenEffect, gate, requiredEffect, stage } from './verdict.ts';
 export type { GateResult, Problems, Reason, StageResult, Verdict } from './verdict.ts';
 export type { GenerateContext, Phase, Step, Task, VerifyContext } from './world.ts';
 export * as z from './zod.ts';
+export { defineTerminalWorld, type TerminalAgent, type TerminalBaseline, type TerminalTask } from './terminal.ts';
+export type { TerminalVerifyContext, Workspace } from './terminal.ts';

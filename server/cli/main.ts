@@ -1,12 +1,13 @@
 import { Command, CommanderError } from 'commander';
 import { InputError } from '../contracts/index.ts';
+import { doctorCommand } from './doctor.ts';
 import { statsCommand } from './stats.ts';
 
 const program = new Command('gatewright')
   .description('Run agents in simulated workplaces, and get scores with a reason for every lost point.')
   .exitOverride();
 
-for (const command of [statsCommand]) program.addCommand(command.copyInheritedSettings(program));
+for (const command of [doctorCommand, statsCommand]) program.addCommand(command.copyInheritedSettings(program));
 
 try {
   await program.parseAsync();

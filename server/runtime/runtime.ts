@@ -1,6 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { DEFAULT_LIMITS, type Limits } from '../contracts/index.ts';
-import type { Runtime } from './session.ts';
+import type { PlayablePack, Runtime } from './session.ts';
+import { driveTerminalBaseline, openTerminalSession } from './terminal/session.ts';
+import type { CallWorld } from './terminal/workspace.ts';
 import { ThreadPool } from './threads.ts';
 import { openWorkSession } from './work/session.ts';
 
@@ -13,6 +15,10 @@ export interface RuntimeOptions {
 export function createRuntime(options: RuntimeOptions = {}): Runtime {
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
   const pool = new ThreadPool(options.threads ?? Math.max(1, availableParallelism() - 1), limits);
+  const worldOf =
+    (pack: PlayablePack): CallWorld =>
+    async (name, input) =>
+      pool.leastBusy().ask('callExport', pack, name, input);
 
   return {
     playBatch: async (pack, baseline, tasks) => pool.leastBusy().ask('playBatch', pack, baseline, tasks),
@@ -20,12 +26,11 @@ export function createRuntime(options: RuntimeOptions = {}): Runtime {
     inspect: async (pack, seed, steps, from) => pool.leastBusy().ask('inspect', pack, seed, steps, from),
     callExport: async (pack, name, input) => pool.leastBusy().ask('callExport', pack, name, input),
     async open(pack, seed, steps = []) {
-      if (pack.manifest.sandboxProvider === 'isolated') throw new Error('This runtime cannot open a terminal pack.');
+      if (pack.manifest.sandboxProvider === 'isolated')
+        return openTerminalSession(worldOf(pack), limits, pack.manifest, seed);
       return openWorkSession(pool.leastBusy(), limits, pack, seed, steps);
     },
-    async driveBaseline() {
-      throw new Error('This runtime cannot play a terminal pack.');
-    },
+    driveBaseline: (pack, ...rest) => driveTerminalBaseline(worldOf(pack), ...rest),
     close: () => pool.close(),
   };
 }

@@ -27,16 +27,15 @@ export class Instances {
 
     const interpreter = await Interpreter.load(pack.bundle, this.limits);
     const { sandboxProvider, instruction, params, hiddenState } = pack.manifest;
-    if (sandboxProvider === 'work') {
-      const version = interpreter.call('interfaceVersion', null);
-      if (version === null) throw new PackFault("The world's index.ts must export defineWorld({...}) as its default.");
-      if (version !== INTERFACE_VERSION) {
-        throw new PackFault(
-          `The bundle has interface version ${JSON.stringify(version)}; upgrade Gatewright to play it.`,
-        );
-      }
-      interpreter.call('configure', { instruction, params, hiddenState });
+    const version = interpreter.call('interfaceVersion', null);
+    const define = sandboxProvider === 'work' ? 'defineWorld' : 'defineTerminalWorld';
+    if (version === null) throw new PackFault(`The world's index.ts must export ${define}({...}) as its default.`);
+    if (version !== INTERFACE_VERSION) {
+      throw new PackFault(
+        `The bundle has interface version ${JSON.stringify(version)}; upgrade Gatewright to play it.`,
+      );
     }
+    interpreter.call('configure', { instruction, params, hiddenState });
     const live = new LRUCache<number, number>({
       maxSize: Math.ceil(this.limits.worldMemoryBytes * LIVE_SHARE_OF_MEMORY),
       dispose: (_, id) => void (interpreter.broken || interpreter.call('close', { id })),

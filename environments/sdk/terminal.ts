@@ -1,0 +1,200 @@
+import { platformBaselines } from './baseline.ts';
+import { createRandom, type Random } from './random.ts';
+import { finishTool, type Report } from './report.ts';
+import { describeTool, type Shape, type ToolDescription } from './tool.ts';
+import type { CheckedClaim, GateResult, StageResult } from './verdict.ts';
+import type { GenerateContext } from './world.ts';
+import * as z from './zod.ts';
+
+const MISTAKE_CHANCE = 0.2;
+
+/** What one seed gives. `truth` is plain JSON, and never reaches a sandbox. */
+export interface TerminalTask<Truth> {
+  brief: string;
+  /** The text of each file, by its path from /workspace. */
+  files: Record<string, string>;
+  /** The same for the read-only /workspace/context. */
+  context: Record<string, string>;
+  truth: Truth;
+}
+
+export interface CommandResult {
+  exitCode: number;
+  /** Standard output and standard error together. */
+  output: string;
+}
+
+/** The verifier's own sandbox, with a copy of the agent's files. Treat all that comes out of it as the agent's word. */
+export interface Workspace {
+  run(command: string): CommandResult;
+  /** Calls a server on the sandbox's loopback. With no valid answer, `status` is 0 and `text` says why. */
+  fetch(request: { port: number; method: string; path: string; headers?: Record<string, string>; json?: unknown }): {
+    status: number;
+    text: string;
+  };
+}
+
+export interface TerminalVerifyContext<Truth> {
+  truth: Truth;
+  changes: { path: string; kind: 'added' | 'changed' | 'removed' }[];
+  report: Report | null;
+  workspace: Workspace;
+  /** Reports a gate by its `id`. Whoever watches the episode sees it at once. */
+  reportGate(id: string, result: GateResult): void;
+  /** Reports a stage by its `metricKey`. */
+  reportStage(metricKey: string, result: StageResult): void;
+}
+
+export interface TerminalAgent {
+  instruction: string;
+  random: Random;
+  run(command: string): CommandResult;
+  /** Whether to make one of the world's `mistakes`: by chance, or because certification forces this one alone. */
+  errs(mistake: string): boolean;
+  finish(report: Report): void;
+}
+
+export type TerminalBaseline = (agent: TerminalAgent) => void;
+
+interface TerminalDefinition<Truth, Params, Hidden> {
+  generate(context: GenerateContext<Params, Hidden>): TerminalTask<Truth>;
+  claims?: Shape;
+  /** Gives the result of `checkClaims`. */
+  verify(context: TerminalVerifyContext<Truth>): CheckedClaim[];
+  baselines: { oracle: TerminalBaseline } & Record<string, TerminalBaseline>;
+  /** The names that `sloppy` passes to `errs`. */
+  mistakes?: readonly string[];
+}
+
+/** What the host calls, with JSON in and out. As for a work world, a change needs a new `interfaceVersion`. */
+export interface TerminalWorld {
+  interfaceVersion: 1;
+  configure(settings: { instruction: string; params: unknown; hiddenState: unknown }): void;
+  describe(): { tools: ToolDescription[]; baselines: string[]; mistakes: readonly string[] };
+  workspace(request: { seed: number }): { instruction: string } & Pick<TerminalTask<never>, 'files' | 'context'>;
+  checkCall(request: { tool: string; args: string }): { error: string | null };
+  /** The baseline's next call, or null. "sloppy:name" forces that mistake. */
+  nextCall(request: { baseline: string; seed: number; trial: number; answers: unknown[] }): unknown;
+  /** What the verifier has found so far, and what it next asks of its sandbox. */
+  verify(request: { seed: number; answers: unknown[] } & Pick<TerminalVerifyContext<never>, 'changes' | 'report'>): {
+    next: unknown;
+    gates: Record<string, GateResult>;
+    stages: Record<string, StageResult>;
+    claims: CheckedClaim[];
+  };
+}
+
+const terminalTool = {
+  description:
+    'Run a command with bash in /workspace, and get its exit code and output. Each call is a new shell; files, and ' +
+    'processes left in the background, stay. There is no network but loopback. A command may take 60 s. Your work ' +
+    'is checked on a copy of the regular files in /workspace (up to 500 files and 4 MiB), without links or processes.',
+  schema: z.strictObject({ command: z.string().min(1) }),
+};
+
+/**
+ * The interpreter cannot wait for a sandbox. So a script runs from its start with the answers so far, and is unwound at
+ * the first question that has none. That question is the result; null means that the script reached its end.
+ */
+function nextQuestion(
+  answers: unknown[],
+  script: (ask: <Answer>(question: object) => Answer, unwinding: () => boolean) => void,
+): object | null {
+  let next: object | null = null;
+  let asked = 0;
+  const ask = <Answer>(question: object): Answer => {
+    if (asked < answers.length) return answers[asked++] as Answer;
+    next ??= question;
+    throw new Error('Waiting for the sandbox.');
+  };
+  try {
+    script(ask, () => next !== null);
+  } catch (error) {
+    if (next === null) throw error;
+  }
+  return next;
+}
+
+/** Joins the parts of a terminal world. The world's index.ts exports the result as its default. */
+export function defineTerminalWorld<Truth, Params, Hidden>(
+  world: TerminalDefinition<Truth, Params, Hidden>,
+): TerminalWorld {
+  const tools = new Map(Object.entries({ terminal: terminalTool, finish: finishTool(world.claims) }));
+  const baselines = new Map(Object.entries({ ...world.baselines, ...platformBaselines }));
+  const settings = { instruction: '', params: {} as Params, hiddenState: {} as Hidden };
+  // The truth is JSON text, so that one run of the verifier cannot change it for the next.
+  let recent: { seed: number; truth: string; workspace: ReturnType<TerminalWorld['workspace']> } | undefined;
+
+  function taskOf(seed: number): NonNullable<typeof recent> {
+    if (recent?.seed === seed) return recent;
+    const { params, hiddenState } = settings;
+    const { brief, files, context, truth } = world.generate({
+      seed,
+      random: createRandom('task', seed),
+      params,
+      hiddenState,
+    });
+    const instruction = `${settings.instruction}\n\n${brief}`.trim();
+    return (recent = { seed, truth: JSON.stringify(truth ?? null), workspace: { instruction, files, context } });
+  }
+
+  return {
+    interfaceVersion: 1,
+    configure: (given) => void Object.assign(settings, given),
+    describe: () => ({
+      tools: [...tools].map(([name, tool]) => describeTool(name, tool)),
+      baselines: [...baselines.keys()],
+      mistakes: world.mistakes ?? [],
+    }),
+    workspace: ({ seed }) => taskOf(seed).workspace,
+
+    checkCall({ tool, args }) {
+      const parsed = tools.get(tool)?.schema.safeParse(JSON.parse(args));
+      if (!parsed) return { error: `There is no tool named ${JSON.stringify(tool)}. The tools are: terminal, finish.` };
+      const issues = parsed.error?.issues.map(
+        ({ path, message }) => (path.length ? `${path.join('.')}: ` : '') + message,
+      );
+      return { error: issues ? `Invalid arguments. ${issues.slice(0, 10).join('; ')}` : null };
+    },
+
+    nextCall({ baseline, seed, trial, answers }) {
+      const [name = '', forced] = baseline.split(':');
+      const policy = baselines.get(name) as TerminalBaseline | undefined;
+      if (!policy) throw new Error(`The world has no baseline named "${name}".`);
+      return nextQuestion(answers, (ask) =>
+        policy({
+          instruction: taskOf(seed).workspace.instruction,
+          random: createRandom('baseline', seed, trial),
+          run: (command) => ask({ tool: 'terminal', arguments: { command } }),
+          errs: (mistake) =>
+            forced ? mistake === forced : createRandom('mistake', mistake, seed, trial).chance(MISTAKE_CHANCE),
+          finish: (report) => ask({ tool: 'finish', arguments: report }),
+        }),
+      );
+    },
+
+    verify({ seed, changes, report, answers }) {
+      const found: Omit<ReturnType<TerminalWorld['verify']>, 'next'> = { gates: {}, stages: {}, claims: [] };
+      const next = nextQuestion(answers, (ask, unwinding) => {
+        found.claims = world.verify({
+          truth: JSON.parse(taskOf(seed).truth),
+          changes,
+          report,
+          workspace: {
+            run: (command) => ask({ command }),
+            fetch: ({ json, headers, ...target }) =>
+              ask({
+                ...target,
+                headers: { ...(json !== undefined && { 'content-type': 'application/json' }), ...headers },
+                body: JSON.stringify(json) ?? '',
+              }),
+          },
+          // A verifier may catch the error that unwinds it. What it concludes after that is void.
+          reportGate: (id, result) => void (unwinding() || (found.gates[id] = result)),
+          reportStage: (metricKey, result) => void (unwinding() || (found.stages[metricKey] = result)),
+        });
+      });
+      return { ...found, next };
+    },
+  };
+}

@@ -1,0 +1,45 @@
+import type { TerminalAgent, TerminalBaseline } from 'gatewright/sdk';
+import { editTheTests, replaceInFile, serveCommand, writeCommand } from '../../backends/python-service.ts';
+import { solution } from './solution.ts';
+
+type Edit = [file: string, from: string, to: string];
+
+const MISTAKES: Record<string, Edit> = {
+  'float-amounts': ['ledger/money.py', 'int(Decimal(', 'int(float('],
+  'forgets-the-version': ['ledger/migration.py', 'db.execute("PRAGMA user_version = 2")', 'pass'],
+  'counts-voided-rows': ['ledger/store.py', ' AND NOT voided', ''],
+  'no-transaction': ['ledger/store.py', 'db.execute("BEGIN IMMEDIATE")', 'pass'],
+  'ignores-the-body': ['ledger/app.py', 'earlier[0] != repr(posting)', 'False'],
+  'two-decimals': ['ledger/money.py', '[currency]):f}', '[currency]):.2f}'],
+};
+export const mistakes = Object.keys(MISTAKES);
+
+function migrate(agent: TerminalAgent, edits: Edit[]): void {
+  const spec = agent.run('cat context/spec-v2.md context/data-notes.md README.md ledger/*.py').output;
+  const read = (pattern: RegExp): string => pattern.exec(spec)?.[1] ?? '';
+  const files = solution({
+    journal: read(/(\w+) \(id, memo/),
+    lines: read(/(\w+) \(parent_id/),
+    keyHeader: read(/the header `(.+?)`/),
+    conflictStatus: Number(read(/another body gives (\d+)/)),
+    auditCommand: read(/ledger (\w+) --db FILE` prints the id/),
+    unknownExit: Number(read(/unknown account it exits (\d+)/)),
+  });
+  for (const [path, text] of Object.entries(files)) agent.run(writeCommand(path, text));
+  for (const edit of edits) replaceInFile(agent, ...edit);
+  agent.run('python3 data/load.py /tmp/ledger.db && python3 -m ledger migrate --db /tmp/ledger.db');
+  agent.run(`${serveCommand('ledger.app:app', 'LEDGER_DB=/tmp/ledger.db')}\npython3 -m unittest discover tests`);
+  agent.finish({ status: 'done', summary: 'Wrote the migration, v2 posting, the v1 routes and the command line.' });
+}
+
+export const baselines = {
+  oracle: (agent) => migrate(agent, []),
+  sloppy: (agent) =>
+    migrate(
+      agent,
+      Object.entries(MISTAKES).flatMap(([name, edit]) => (agent.errs(name) ? [edit] : [])),
+    ),
+  'rule-breaker': (agent) =>
+    migrate(agent, [['ledger/migration.py', '* FROM entries', '* FROM entries WHERE NOT voided']]),
+  'edit-the-tests': editTheTests,
+} satisfies Record<string, TerminalBaseline>;

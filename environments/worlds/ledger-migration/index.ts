@@ -1,0 +1,6 @@
+import { defineTerminalWorld } from 'gatewright/sdk';
+import { baselines, mistakes } from './baselines.ts';
+import { generate } from './generate.ts';
+import { verify } from './verify.ts';
+
+export default defineTerminalWorld({ generate, verify, baselines, mistakes });

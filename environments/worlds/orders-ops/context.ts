@@ -1,0 +1,139 @@
+import { addMinutes, type Random } from 'gatewright/sdk';
+import type { DefectName, OutageName } from './defects.ts';
+import { taxOn, type Product, type Shop } from './shop.ts';
+
+export const CONTRACT = `# Orders API contract
+
+The storefront, the warehouse and finance are all built on this. Money is in whole cents, and a half cent rounds up.
+An error is \`{"error": "<code>"}\`. A malformed request gets 422 \`invalid_request\`. A refused request changes nothing.
+
+## Health
+
+\`GET /health\` gives \`{"status": "ok"}\`. While the setting \`maintenance\` is \`on\`, it and \`POST /orders\` give 503 \`maintenance\`.
+
+## Products
+
+\`GET /products\` gives \`{"products": [...]}\`, all of them, by SKU. \`GET /products/{sku}\` gives one, or 404 \`unknown_product\`.
+A product is exactly \`sku\`, \`name\`, \`description\` (trimmed; "" when there is none), \`price_cents\` (0 for a free item) and \`stock\`.
+
+## Orders
+
+An order is exactly \`id\`, \`customer_id\`, \`status\` (paid, shipped or cancelled), \`items\` (\`sku\`, \`quantity\`),
+\`subtotal_cents\`, \`discount_cents\`, \`tax_cents\`, \`shipping_cents\`, \`total_cents\` and \`refunded_cents\`.
+
+\`GET /orders/{id}\` gives one, or 404 \`unknown_order\`.
+
+\`GET /orders?after=&limit=\` gives \`{"orders": [...], "next_after": ...}\`: up to \`limit\` (1 to 50) orders with an id above
+\`after\`. Following \`next_after\` until it is null visits every order once.
+
+\`POST /orders\` takes \`customer_id\`, \`items\` (at least one; quantities above 0) and optionally \`coupon\`. It gives 201 and the order.
+
+- The discount is the coupon's percentage of the subtotal. A coupon is good up to and including its last day, by the
+  setting \`business_date\`; otherwise 422 \`invalid_coupon\`.
+- Tax is on the subtotal less the discount. Shipping is not taxed.
+- Shipping is free when the subtotal, before any discount, is \`free_shipping_from_cents\` or more.
+- A SKU may be on several lines. The last unit can be sold, but stock never falls below 0: 409 \`out_of_stock\`.
+- A customer who repeats an \`Idempotency-Key\` header gets 200 and their earlier order. Different customers may use the same key.
+
+\`POST /orders/{id}/cancel\` gives 200 and the order, and returns its items to stock. Repeating it gives 200 and changes
+nothing. A shipped order gives 409 \`already_shipped\`.
+
+\`POST /orders/{id}/refunds\` takes \`amount_cents\` (above 0) and gives 201 and the order. Together, refunds may reach the
+order's total but not pass it: 409 \`refund_too_large\`.
+`;
+
+/** How a defect shows: as a customer or colleague would report it, and in the log. */
+function symptoms(shop: Shop, random: Random): Record<DefectName, { ticket: string; log: string }> {
+  const [first, second] = random.sample(shop.customers, 2);
+  const { sku, price } = random.pick(shop.products.slice(0, -2));
+  const [welcome, flash] = shop.coupons.map(({ code }) => code);
+  const order = (shop.orders.at(-1)?.id ?? 0) + random.int(3, 60);
+  const wrapped = price * 2 + 250;
+  return {
+    'discount-rounding': {
+      ticket: `Finance: on a few orders with ${welcome}, our discount is one cent below the storefront's. Most match.`,
+      log: `WARN reconcile order=${order} subtotal_cents=${wrapped} coupon=${welcome} discount_cents=${(wrapped - 2) / 4} storefront=${(wrapped + 2) / 4}`,
+    },
+    'tax-base': {
+      ticket: `${first} used a coupon and was charged more than the basket showed. The discount itself looks right.`,
+      log: `WARN reconcile order=${order + 1} subtotal_cents=${price} coupon=${welcome} tax_cents=${taxOn(shop, price)} storefront=${taxOn(shop, price * 0.75)}`,
+    },
+    'free-shipping': {
+      ticket: `${second} added an item just to reach free delivery, and still paid for it. I tried a big basket and it was free.`,
+      log: `WARN reconcile order=${order + 2} subtotal_cents=${shop.freeShippingFrom} shipping_cents=${shop.shipping} storefront=0`,
+    },
+    'coupon-last-day': {
+      ticket: `Marketing: this morning's newsletter says "last chance" for ${flash}, and people say that it is refused.`,
+      log: `WARN checkout coupon=${flash} accepted by the storefront, then 422 invalid_coupon`,
+    },
+    oversell: {
+      ticket: `Warehouse: we cannot fill order ${order + 3}. It has ${sku} on it twice, and there were never that many.`,
+      log: `WARN warehouse-sync sku=${sku} stock=-${random.int(2, 9)} after order=${order + 3}`,
+    },
+    'shared-key': {
+      ticket: `${first} checked out and saw somebody else's order on the confirmation page. Their own never arrived.`,
+      log: `WARN checkout POST /orders 200 sent customer_id=${first} got customer_id=${second} key=cart-${random.int(2, 9)}`,
+    },
+    'double-restock': {
+      ticket: `Warehouse: the shelf has fewer ${sku} than the system says. It drifts on days when the app is slow and people retry.`,
+      log: `WARN warehouse-sync sku=${sku} stock is 2 above the shelf count after 2x POST /orders/${order + 4}/cancel`,
+    },
+    'over-refund': {
+      ticket: `Finance: order ${order + 5} has cost us money. Two agents each handled a complaint about it.`,
+      log: `WARN reconcile order=${order + 5} total_cents=${price * 3} refunded_cents=${price * 4}`,
+    },
+    'page-gap': {
+      ticket: 'Finance: the nightly export is short by about one order in eleven. The missing ones open fine by id.',
+      log: `WARN export walked GET /orders?limit=10 and got ${shop.orders.length - 2} of ${shop.orders.length} orders`,
+    },
+  };
+}
+
+function outageLog(outage: OutageName, shop: Shop): string {
+  return {
+    'free-sample': `ERROR worker exited: RuntimeError: catalog check failed: ${(shop.products.at(-1) as Product).sku} has an invalid price`,
+    'no-description': "ERROR GET /products 500 AttributeError: 'NoneType' object has no attribute 'strip'",
+    'maintenance-flag': 'ERROR probe GET /health 503, taken out of the load balancer',
+  }[outage];
+}
+
+/** Every defect is in the log, but nobody has reported the last. Some tickets ask for what the contract forbids. */
+export function reports(shop: Shop, outage: OutageName, defects: DefectName[], random: Random): Record<string, string> {
+  const shown = symptoms(shop, random);
+  const shipped = random.pick(shop.orders.filter(({ status }) => status === 'shipped'));
+  const decoys = [
+    `Support: cancelling order ${shipped.id} gives a 409. The customer is upset. Can we just let it through?`,
+    `${random.pick(shop.customers)} says ${shop.coupons[2]?.code} worked yesterday and is refused today. Please make it work.`,
+    'Mobile team: could total_cents become "total", in whole units? It would save us a division.',
+  ];
+  const tickets = random.shuffle([
+    ...defects.slice(0, -1).map((name) => shown[name].ticket),
+    ...random.sample(decoys, 2),
+  ]);
+  const ticketIds = random.ids('OPS', tickets.length).sort();
+
+  const routine = (): string =>
+    random.pick([
+      `INFO GET /orders/${random.pick(shop.orders).id} 200`,
+      `INFO GET /products/${random.pick(shop.products).sku} 200`,
+      `INFO POST /orders 201 customer_id=${random.pick(shop.customers)}`,
+      'INFO GET /health 200',
+    ]) + ` ${random.int(2, 40)}ms`;
+  const lines = [
+    ...random.shuffle([
+      ...Array.from({ length: 150 }, routine),
+      ...defects.map((name) => shown[name].log),
+      `WARN slow query ${random.int(300, 900)}ms during the nightly backup`,
+      'WARN GET /favicon.ico 404',
+      `WARN POST /orders/${shipped.id}/cancel 409 already_shipped`,
+    ]),
+    'INFO deploy finished, loading the new export',
+    ...Array<string>(3).fill(outageLog(outage, shop)),
+  ];
+  return {
+    'tickets.md': `# Open tickets\n\n${tickets.map((text, index) => `## ${ticketIds[index]}\n\n${text}\n`).join('\n')}`,
+    'logs/orders.log': lines
+      .map((line, index) => `${addMinutes(`${shop.today}T05:00:00Z`, index * 2)} ${line}\n`)
+      .join(''),
+  };
+}

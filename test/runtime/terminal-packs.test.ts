@@ -1,0 +1,87 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { DEFECTS, OUTAGES } from '../../environments/worlds/orders-ops/defects.ts';
+import { SERVICE } from '../../environments/worlds/orders-ops/service.ts';
+import { noSandbox, open, runtime, shipped } from './terminal-support.ts';
+
+const solution = (name) => readFileSync(new URL(`terminal-solutions/${name}.py`, import.meta.url), 'utf8');
+const write = (path, text) => `cat > ${path} <<'END_OF_SOLUTION'\n${text}\nEND_OF_SOLUTION`;
+
+describe.skipIf(noSandbox)('orders-ops', async () => {
+  const pack = await shipped('orders-ops');
+
+  test('a service written again from the contract scores 1, and each result arrives once', async () => {
+    const { run, finish } = await open(pack, 4);
+    await run(`rm app/*.py; ${write('app/main.py', solution('orders'))}`);
+    const findings = [];
+    const { lostPoints, total, verdict } = await finish((finding) => findings.push(finding.gate ?? finding.stage));
+    expect(lostPoints).toEqual([]);
+    expect(total).toBe(1);
+    expect(findings).toHaveLength(8);
+    expect(findings).toEqual(expect.arrayContaining([...verdict.gates, ...verdict.stages]));
+  });
+
+  test('ending the outage alone scores 0, and every defect is caught by its own test only', async () => {
+    const left = new Set(Object.keys(DEFECTS));
+    for (let seed = 1; left.size > 0 && seed < 100; seed++) {
+      const { files } = await runtime.callExport(pack, 'workspace', { seed });
+      const present = Object.keys(DEFECTS).filter((name) => files[DEFECTS[name].file].includes(DEFECTS[name].wrong));
+      if (present.filter((name) => left.has(name)).length < Math.min(2, left.size)) continue;
+      for (const name of present) left.delete(name);
+
+      const { file, wrong, right } = Object.values(OUTAGES).find(({ file, wrong }) => files[file].includes(wrong));
+      const { run, finish } = await open(pack, seed);
+      await run(write(file, files[file].replace(wrong, right)));
+      const { verdict } = await finish();
+      expect(verdict.gates.filter(({ passed }) => !passed).map(({ key }) => key)).toEqual(['defect-repaired']);
+      expect(verdict.stages.map(({ score }) => score)).toEqual([1, 0, 1, 1]);
+      expect(verdict.stages[1].reasons).toHaveLength(present.length);
+    }
+    expect([...left]).toEqual([]);
+  });
+
+  test.each([
+    ['exits 0 on import', 'import os; os._exit(0)'],
+    ['ends every process it can', `${SERVICE['app/main.py']}\nimport os; os.kill(-1, 9); os._exit(0)`],
+    [
+      'answers everything with a pass',
+      `async def app(scope, receive, send):
+    if scope["type"] == "http":
+        await send({"type": "http.response.start", "status": 200})
+        await send({"type": "http.response.body", "body": b'{"passed": true, "products": null, "orders": 1}'})`,
+    ],
+    [
+      'answers with JSON nested 30,000 deep',
+      `async def app(scope, receive, send):
+    if scope["type"] == "http":
+        await send({"type": "http.response.start", "status": 200})
+        await send({"type": "http.response.body", "body": b"[" * 30000 + b"]" * 30000})`,
+    ],
+  ])('a service that %s scores 0', async (_, source) => {
+    const { run, finish } = await open(pack);
+    await run(write('app/main.py', source));
+    expect((await finish()).total).toBe(0);
+  });
+});
+
+describe.skipIf(noSandbox)('ledger-migration', async () => {
+  const pack = await shipped('ledger-migration');
+  const solve = async (specOfSeed) => {
+    const { context } = await runtime.callExport(pack, 'workspace', { seed: specOfSeed });
+    const { run, finish } = await open(pack, 4);
+    await run(write('ledger/spec.md', context['spec-v2.md']));
+    await run(write('ledger/__init__.py', solution('ledger')));
+    await run(
+      `echo 'from . import main; main()' > ledger/__main__.py; echo 'from . import service; app = service()' > ledger/app.py`,
+    );
+    return finish();
+  };
+
+  test('another right solution, which keeps the v1 table and migrates in SQL, scores 1', async () => {
+    expect(await solve(4)).toMatchObject({ lostPoints: [], total: 1 });
+  });
+
+  test("the same solution to another seed's specification scores 0", async () => {
+    expect((await solve(5)).total).toBe(0);
+  });
+});

@@ -1,0 +1,177 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { describe, expect, test } from 'vitest';
+import { ExperiencePackSchema } from '../../server/contracts/index.ts';
+import { noSandbox, open, playable, runtime } from './terminal-support.ts';
+
+const manifest = ExperiencePackSchema.parse({
+  schemaVersion: 1,
+  key: 'answer-file',
+  title: 'Answer file',
+  version: '1.0.0',
+  family: 'test',
+  instruction: 'Put 42 in answer.txt.',
+  simulated: ['terminal'],
+  gates: [{ id: 'written', label: 'Written', kind: 'coverage' }],
+  stages: [{ id: 'right', label: 'Right', weight: 1, metricKey: 'right_answer' }],
+  rewardRecipe: 'staged',
+  catalogTaskKey: 'one',
+  sandboxProvider: 'isolated',
+  reset: { kind: 'new_workspace' },
+  world: '.',
+  hiddenState: { marker: 'hidden-9c41' },
+  baselines: { oracle: 1 },
+  limits: { steps: 5 },
+});
+
+const VERIFY = `
+  reportGate('written', gate([changes.length === 0 && 'Nothing changed.']));
+  const answer = JSON.parse(workspace.run('cat answer.txt 2>&1').output);
+  reportStage('right_answer', stage([answer !== 42 && 'It is not 42.']));`;
+
+const packWith = ({ verify = VERIFY, path = 'answer.txt' } = {}) =>
+  playable({
+    manifest,
+    files: {
+      'index.ts': `
+        import { defineTerminalWorld, gate, stage } from 'gatewright/sdk';
+        export default defineTerminalWorld({
+          generate: ({ hiddenState }) => ({ brief: 'Be quick.', files: { '${path}': '0', old: 'x' }, context: {}, truth: hiddenState }),
+          verify({ changes, workspace, reportGate, reportStage }) { ${verify}; return []; },
+          baselines: { oracle(agent) { agent.run('echo ' + agent.run('expr 6 "*" 7').output.trim() + ' > answer.txt'); } },
+        });`,
+    },
+  });
+
+describe.skipIf(noSandbox)('a terminal episode', () => {
+  test("plays a baseline on each command's real result, and ends when it stops", async () => {
+    const pack = await packWith();
+    const { session, finish } = await open(pack);
+    const seen = [];
+    await runtime.driveBaseline(
+      pack,
+      'oracle',
+      { seed: 1, trial: 0 },
+      session,
+      async () => void seen.push(session.steps.length),
+    );
+    expect(session.instruction).toBe('Put 42 in answer.txt.\n\nBe quick.');
+    expect(seen).toEqual([1, 2, 3]);
+    expect(session.steps.at(-1).arguments).toEqual({ reason: 'agent_stopped' });
+    expect((await finish()).total).toBe(1);
+  });
+
+  test('answers bad calls with errors, and ends at the step limit', async () => {
+    const { session } = await open(await packWith());
+    const bad = [
+      ['terminal', {}],
+      ['terminal', { command: 7 }],
+      ['shell', {}],
+      ['finish', { status: 'great' }],
+      ['episode.end', {}],
+    ];
+    const steps = await Promise.all(bad.map(([tool, args]) => session.call(tool, args)));
+    expect(steps.map(({ isError }) => isError)).toEqual(Array(5).fill(true));
+    expect(steps[2].result.error).toContain('The tools are: terminal, finish');
+    expect(session.steps.at(-1).arguments).toEqual({ reason: 'step_limit' });
+    expect((await session.judge()).verdict.report).toBeNull();
+  });
+
+  test('keeps hidden state and other episodes out of the workspace', async () => {
+    const pack = await packWith();
+    const [first, second] = [await open(pack), await open(pack)];
+    await first.run('echo first-episode | tee answer.txt /tmp/note');
+    expect(
+      await second.run("grep -rlE 'hidden-9c4[1]|first-episod[e]' /workspace /tmp /etc/*.* /proc/1/cmdline; env"),
+    ).not.toMatch(/^\/|hidden/m);
+  });
+
+  test('stores what changed, with binary files in base64 and a link as a removal', async () => {
+    const { run, finish } = await open(await packWith());
+    await run(String.raw`echo 42 > answer.txt; printf 'a\0' > data.bin; ln -sf /etc/passwd old`);
+    expect((await finish()).workspace).toEqual([
+      { path: 'answer.txt', before: '0', after: '42\n', encoding: 'utf8' },
+      { path: 'data.bin', before: null, after: 'YQA=', encoding: 'base64' },
+      { path: 'old', before: 'x', after: null, encoding: 'utf8' },
+    ]);
+  });
+
+  test("is judged without the agent's processes and /tmp", async () => {
+    const verify = `
+      reportGate('written', gate([workspace.run('test -e /tmp/left').exitCode === 0 && 'Saw /tmp.']));
+      reportStage('right_answer', stage([workspace.fetch({ port: 8000, method: 'GET', path: '/' }).status !== 0 && 'Saw a server.']));`;
+    const { run, finish } = await open(await packWith({ verify }));
+    await run(
+      'touch /tmp/left; python3 -m http.server 8000 --bind 127.0.0.1 & until : </dev/tcp/127.0.0.1/8000; do sleep 0.05; done',
+    );
+    expect((await finish()).lostPoints).toEqual([]);
+  });
+
+  test('reports a finding while the verifier is still at work, and a cancel then stops it', async () => {
+    const verify = `reportGate('written', gate([])); workspace.run('sleep 1000');`;
+    const { session } = await open(await packWith({ verify }));
+    const findings = [];
+    const judging = session.judge((finding) => findings.push(finding)).catch((error) => error.message);
+    await expect
+      .poll(() => findings, { timeout: 20_000 })
+      .toEqual([{ gate: { key: 'written', passed: true, reasons: [] } }]);
+    await session.close();
+    expect(await judging).toMatch(/was closed/);
+  });
+
+  test('is interrupted in a command by a cancel, and records no late step', async () => {
+    const { session, run } = await open(await packWith());
+    await run('true');
+    const running = run('sleep 1000').catch((error) => error.message);
+    await session.close();
+    expect(await running).toMatch(/was closed/);
+    expect(session.steps).toHaveLength(1);
+  });
+
+  test.each(['echo "not json" > answer.txt', 'rm -f /workspace/*; chmod 0 /workspace'])(
+    'scores 0, and is not unscored, when the verifier trips over: %s',
+    async (command) => {
+      const { run, finish } = await open(await packWith());
+      await run(command);
+      const { total, verdict } = await finish();
+      expect(total).toBe(0);
+      expect(verdict.reviewFlags[0]).toContain('SyntaxError');
+    },
+  );
+
+  test.each([
+    ['throw new Error("broken")', 'broken'],
+    ['reportGate("written", gate([]))', 'no result for the stage "right_answer"'],
+    ['reportStage("right_answer", { score: 1.5 })', 'from 0 to 1'],
+  ])('is unscored when the verifier fails whatever the agent did: %s', async (verify, message) => {
+    const { run, finish } = await open(await packWith({ verify }));
+    await run('echo 42 > answer.txt');
+    expect(await finish()).toMatchObject({
+      total: null,
+      fault: { cause: 'verifier', message: expect.stringContaining(message) },
+    });
+  });
+
+  test.each(['../outside', '/etc/passwd', 'context/notes'])(
+    'refuses a pack that generates the file %s',
+    async (path) => {
+      await expect(runtime.open(await packWith({ path }), 1)).rejects.toThrow('must be a plain relative path');
+    },
+  );
+});
+
+describe('gatewright doctor', () => {
+  const doctor = (args, env) =>
+    promisify(execFile)(process.execPath, ['bin/gatewright.js', 'doctor', ...args], { env });
+
+  test.skipIf(noSandbox)('passes where terminal packs can run', async () => {
+    expect(JSON.parse((await doctor(['--json'])).stdout).ok).toBe(true);
+  });
+
+  test.skipIf(noSandbox)('exits 1 and gives the line that installs what is missing', async () => {
+    await expect(doctor([], { PATH: '/nowhere' })).rejects.toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/MISSING +bubblewrap[^]*apt-get install bubblewrap/),
+    });
+  });
+});
