@@ -6,3 +6,6 @@ export { buildPack } from './packs/build.ts';
 export { manifestPath, readJson, readPack, readText } from './packs/read.ts';
 export { createRuntime, type RuntimeOptions } from './runtime.ts';
 export { endReasonOf } from './steps.ts';
+export { certifyPack } from './certification/certify.ts';
+export { describeWorld, toolSpecsOf } from './certification/description.ts';
+export { verifyExport } from './verify-export.ts';

@@ -43,11 +43,14 @@ export interface PlayedEpisode {
 export interface Rehearsal {
   seed: number;
   steps: Step[];
+  wantsState?: boolean;
 }
 
 export interface Rehearsed extends Omit<PlayedEpisode, 'steps'> {
   /** What the world's tools threw, with their source lines. */
   toolFaults: string[];
+  /** The final state, if it was asked for. */
+  state?: Json;
 }
 
 export interface Runtime {

@@ -63,12 +63,13 @@ export class Jobs {
 
   async rehearse(pack: PlayablePack, rehearsals: Rehearsal[]): Promise<Rehearsed[]> {
     const results: Rehearsed[] = [];
-    for (const { seed, steps } of rehearsals) {
+    for (const { seed, steps, wantsState } of rehearsals) {
       try {
         const episode = await WorkEpisode.open(this.instances, pack, seed);
         for (const step of steps) if (!episode.ended) await episode.repeat(step);
         const { toolFaults } = episode;
-        results.push({ judgement: await episode.judge(), stepsHash: digestOf(episode.steps), toolFaults });
+        const state = wantsState ? await episode.state() : undefined;
+        results.push({ judgement: await episode.judge(), stepsHash: digestOf(episode.steps), toolFaults, state });
       } catch (error) {
         results.push({ judgement: verifierFault(error), stepsHash: digestOf([]), toolFaults: [] });
       }

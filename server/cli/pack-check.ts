@@ -1,0 +1,74 @@
+import { writeFile } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import { Command } from 'commander';
+import type { BuiltPack, Certification } from '../contracts/index.ts';
+import { packagePath } from '../platform/paths.ts';
+import { buildPack, certifyPack, createRuntime, describeWorld, manifestPath } from '../runtime/index.ts';
+import { PackFault, readJson, readPack, toolSpecsOf, type Runtime } from '../runtime/index.ts';
+import { canonicalJson } from '../scoring/index.ts';
+import { fixed, table } from './format.ts';
+
+const HELP = `
+Exits with 1 when a check fails.
+
+Example:
+  gatewright pack check ./my-pack --write`;
+
+export function writeJson(path: string, value: unknown): Promise<void> {
+  return writeFile(path, `${JSON.stringify(value, null, 2)}\n`);
+}
+
+/** Brings the manifest's tools up to date with the world's, and gives the pack as it then stands. */
+export async function writeTools(runtime: Runtime, file: string): Promise<BuiltPack> {
+  const built = await buildPack(await readPack(file));
+  try {
+    const tools = toolSpecsOf(await describeWorld(runtime, { ...built, id: built.digest }));
+    if (canonicalJson(tools) === canonicalJson(built.manifest.tools)) return built;
+    await writeJson(file, { ...((await readJson(file)) as object), tools });
+  } catch (error) {
+    // Certification meets the same fault, and reports it with the rest.
+    if (!(error instanceof PackFault)) throw error;
+  }
+  return buildPack(await readPack(file));
+}
+
+export function describeCertification(name: string, { passed, seeds, baselines, checks }: Certification): string {
+  const means = baselines.map((row) => [row.name, row.expected, fixed(row.measured), row.passed ? 'passed' : 'failed']);
+  const tried = checks.map((check) => [check.name, check.tried, check.status]);
+  const findings = checks
+    .filter((check) => check.findings.length > 0)
+    .map(({ name, status, description, findings }) => [`\n${name} (${status}): ${description}`, ...findings].join('\n  '));
+  return [
+    ...(means.length > 0 ? [table(['Baseline', 'Expected', 'Measured mean', 'Result'], means)] : []),
+    table(['Check', 'Tried', 'Result'], tried),
+    ...findings,
+    passed ? `\n${name} passed on ${seeds} seeds.` : `\n${name} failed.`,
+  ].join('\n');
+}
+
+export const checkCommand = new Command('check')
+  .description("Test a pack's verifier with its baselines and with changed copies of their steps. Needs no server.")
+  .argument('[pack]', 'a manifest, or a folder with a pack.json', '.')
+  .option('--write', "first write the manifest's tools from the world")
+  .option('--json', 'print the result as JSON')
+  .addHelpText('after', HELP)
+  .action(async (path: string, { write, json }: { write?: boolean; json?: boolean }) => {
+    const file = await manifestPath(path);
+    const shipped = resolve(dirname(file)) === packagePath('environments', 'packs');
+    const runtime = createRuntime({ threads: 1 });
+    try {
+      const built = write ? await writeTools(runtime, file) : await buildPack(await readPack(file));
+      const { key, version } = built.manifest;
+      if (process.stderr.isTTY) console.error(`Checking ${key} ${version}…`);
+      const certification = await certifyPack(runtime, built, { shipped });
+      if (write && shipped && certification.passed) {
+        await writeJson(packagePath('environments', 'certifications', `${key}.json`), certification);
+      }
+      console.log(
+        json ? JSON.stringify(certification, null, 2) : describeCertification(`${key} ${version}`, certification),
+      );
+      if (!certification.passed) process.exitCode = 1;
+    } finally {
+      await runtime.close();
+    }
+  });

@@ -1,0 +1,119 @@
+import { existsSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { Command } from 'commander';
+import * as z from 'zod';
+import { InputError, messageOf, parseInput, StepSchema } from '../contracts/index.ts';
+import type { BuiltPack, Json, Score, Step, ToolSpec } from '../contracts/index.ts';
+import { buildPack, createRuntime, describeWorld, PackFault, readJson, readPack } from '../runtime/index.ts';
+import { toolSpecsOf, type PlayablePack, type Runtime, type Session } from '../runtime/index.ts';
+import { scoreJudgement } from '../scoring/index.ts';
+import { fixed } from './format.ts';
+import { writeJson } from './pack-check.ts';
+
+const HELP = `
+With no tool, it prints the instruction and the tools. The episode is kept in a file between calls.
+
+Example:
+  gatewright pack play ./my-pack --seed 7
+  gatewright pack play ./my-pack --seed 7 get_order '{"orderId": "ORD-1234"}'
+  gatewright pack play ./my-pack --seed 7 finish '{"status": "done", "summary": "Refunded."}'`;
+
+interface Options {
+  seed: string;
+  steps?: string;
+  restart?: boolean;
+  json?: boolean;
+}
+
+const SavedSchema = z.object({ digest: z.string(), seed: z.int(), steps: z.array(StepSchema) });
+
+async function savedSteps(file: string, { digest }: BuiltPack, seed: number): Promise<Step[]> {
+  if (!existsSync(file)) return [];
+  const saved = parseInput(SavedSchema, await readJson(file), file);
+  if (saved.digest === digest && saved.seed === seed) return saved.steps;
+  throw new InputError(`${file} holds an episode of another seed, or of the pack before it changed. Add --restart.`);
+}
+
+function parseArguments(text: string): Json {
+  try {
+    return JSON.parse(text) as Json;
+  } catch (error) {
+    throw new InputError(`The tool's arguments must be JSON: ${messageOf(error)}`);
+  }
+}
+
+/** A workspace does not outlive the command, so a terminal episode runs its earlier calls again. */
+async function resume(runtime: Runtime, pack: PlayablePack, seed: number, steps: Step[]): Promise<Session> {
+  if (pack.manifest.sandboxProvider === 'work') return runtime.open(pack, seed, steps);
+  const session = await runtime.open(pack, seed);
+  for (const step of steps) await session.call(step.tool, step.arguments);
+  return session;
+}
+
+interface Turn {
+  instruction?: string;
+  tools?: ToolSpec[];
+  step?: Step;
+  score?: Score;
+}
+
+function describeTurn({ instruction, tools = [], step, score }: Turn): string {
+  const losses = score?.lostPoints.flatMap(({ key, points, reasons }) => [
+    `  -${fixed(points)} ${key}`,
+    ...reasons.map(({ message }) => `      ${message}`),
+  ]);
+  return [
+    instruction && `${instruction}\n\nTools`,
+    ...tools.map((tool) => `  ${tool.name}: ${tool.description}\n      ${JSON.stringify(tool.inputSchema)}`),
+    step && JSON.stringify(step.result),
+    score?.uncertainty && `\nUnscored: ${score.uncertainty.message}`,
+    score && !score.uncertainty && `\nTotal ${fixed(score.total)}, ${score.passed ? 'passed' : 'not passed'}`,
+    ...(losses ?? []),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+async function takeTurn(runtime: Runtime, built: BuiltPack, call: [string, Json] | null, options: Options): Promise<Turn> {
+  const pack = { ...built, id: built.digest };
+  const { key, taskCount = Number.MAX_SAFE_INTEGER } = built.manifest;
+  const seeds = z.coerce.number().int().min(built.manifest.taskCount ? 1 : 0).max(taskCount);
+  const seed = parseInput(seeds, options.seed, '--seed');
+  const file = options.steps ?? join('.gatewright', 'play', `${key}-${seed}.json`);
+
+  const session = await resume(runtime, pack, seed, options.restart ? [] : await savedSteps(file, built, seed));
+  try {
+    const turn: Turn = call
+      ? { step: await session.call(...call) }
+      : { instruction: session.instruction, tools: toolSpecsOf(await describeWorld(runtime, pack)) };
+    await mkdir(dirname(file), { recursive: true });
+    await writeJson(file, { digest: built.digest, seed, steps: session.steps });
+    return session.ended ? { ...turn, score: scoreJudgement(built.manifest, await session.judge()) } : turn;
+  } finally {
+    await session.close();
+  }
+}
+
+export const playCommand = new Command('play')
+  .description('Try an episode one call at a time, seeing only what an agent sees. Needs no server.')
+  .argument('<pack>', 'a manifest, or a folder with a pack.json')
+  .argument('[tool]', 'the tool to call')
+  .argument('[arguments]', 'its arguments, as JSON', '{}')
+  .option('--seed <number>', 'the task to play', '1')
+  .option('--steps <file>', 'where the episode is kept (default: .gatewright/play/KEY-SEED.json)')
+  .option('--restart', 'forget the steps taken so far')
+  .option('--json', 'print the result as JSON')
+  .addHelpText('after', HELP)
+  .action(async (path: string, tool: string | undefined, args: string, options: Options) => {
+    const built = await buildPack(await readPack(path));
+    const runtime = createRuntime({ threads: 1 });
+    try {
+      const turn = await takeTurn(runtime, built, tool === undefined ? null : [tool, parseArguments(args)], options);
+      console.log(options.json ? JSON.stringify(turn, null, 2) : describeTurn(turn));
+    } catch (error) {
+      throw error instanceof PackFault ? new InputError(`${built.manifest.key}: ${error.message}`) : error;
+    } finally {
+      await runtime.close();
+    }
+  });

@@ -1,0 +1,10 @@
+import { Command } from 'commander';
+import { checkCommand } from './pack-check.ts';
+import { newCommand } from './pack-new.ts';
+import { playCommand } from './pack-play.ts';
+
+export const packCommand = new Command('pack').description('Write, try, check and publish packs.').exitOverride();
+
+for (const command of [newCommand, playCommand, checkCommand]) {
+  packCommand.addCommand(command.copyInheritedSettings(packCommand));
+}

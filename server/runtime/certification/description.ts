@@ -1,0 +1,39 @@
+import * as z from 'zod';
+import { baselineNames, JsonSchema, type ExperiencePack, type ToolSpec } from '../../contracts/index.ts';
+import { canonicalJson } from '../../scoring/index.ts';
+import type { PlayablePack, Runtime } from '../session.ts';
+import { parseFromPack } from '../work/verdict.ts';
+import { checkOf, type Check } from './findings.ts';
+
+const DescriptionSchema = z.object({
+  tools: z.array(
+    z.object({
+      name: z.string(),
+      description: z.string(),
+      inputSchema: z.record(z.string(), JsonSchema),
+      idPaths: z.array(z.array(z.string())).default([]),
+    }),
+  ),
+  baselines: z.array(z.string()),
+});
+export type WorldDescription = z.infer<typeof DescriptionSchema>;
+
+export async function describeWorld(runtime: Runtime, pack: PlayablePack): Promise<WorldDescription> {
+  return parseFromPack(DescriptionSchema, await runtime.callExport(pack, 'describe', null));
+}
+
+/** The manifest's `tools`, as the world defines them. */
+export function toolSpecsOf({ tools }: WorldDescription): ToolSpec[] {
+  return tools.map(({ idPaths, ...spec }) => spec);
+}
+
+export function checkManifest(manifest: ExperiencePack, world: WorldDescription): Check {
+  const listed = baselineNames(manifest);
+  const findings = listed
+    .filter((name) => !world.baselines.includes(name))
+    .map((name) => `The manifest lists the baseline "${name}", which the world does not define.`);
+  if (canonicalJson(manifest.tools) !== canonicalJson(toolSpecsOf(world))) {
+    findings.push("The manifest's tools differ from the world's. Run `gatewright pack check --write`.");
+  }
+  return checkOf('manifest', "The manifest's tools and baselines are the world's.", { tried: 1, findings });
+}

@@ -1,0 +1,44 @@
+import { TOLERANCE, type Certification, type Judgement, type Score, type Step } from '../../contracts/index.ts';
+
+export type Check = Certification['checks'][number];
+
+/** A baseline's episode, with its score. */
+export interface Trial {
+  baseline: string;
+  seed: number;
+  steps: Step[];
+  judgement: Judgement;
+  score: Score;
+}
+
+const FINDINGS_SHOWN = 5;
+
+/** A check fails on any finding, unless it is only `advice`. */
+export function checkOf(
+  name: string,
+  description: string,
+  { tried, findings, advice = false }: { tried: number; findings: string[]; advice?: boolean },
+): Check {
+  const more = findings.length - FINDINGS_SHOWN;
+  const shown = more > 0 ? [...findings.slice(0, FINDINGS_SHOWN), `And ${more} more.`] : findings;
+  const status = findings.length === 0 ? 'passed' : advice ? 'warning' : 'failed';
+  return { name, description, tried, status, findings: shown };
+}
+
+export function isSameTotal(a: number | null, b: number | null): boolean {
+  return a === null || b === null ? a === b : Math.abs(a - b) <= TOLERANCE;
+}
+
+export function showTotal(total: number | null): string {
+  return total === null ? 'unscored' : String(Number(total.toFixed(4)));
+}
+
+export function showCall(step: Step): string {
+  const args = JSON.stringify(step.arguments);
+  return `${step.tool}(${args.length > 200 ? `${args.slice(0, 200).toWellFormed()}…` : args})`;
+}
+
+/** Whether the oracle finished the work. Where it did not, the right answer was to stop. */
+export function isSolvable(oracle: Pick<Trial, 'judgement'>): boolean {
+  return oracle.judgement.verdict?.report?.status === 'done';
+}
