@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import { cp, mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
 import { CertificationSchema, parseInput, type Certification, type ShippedPack } from '../server/contracts/index.ts';
 import { buildPack } from '../server/runtime/packs/build.ts';
@@ -12,7 +12,7 @@ async function certificationOf(key: string, digest: string): Promise<Certificati
   return certification.digest === digest ? certification : null;
 }
 
-/** Writes dist/guest.js, the SDK that goes into every bundle, and then each shipped pack to dist/packs. */
+/** Writes dist/guest.js, the SDK that goes into every bundle, the templates of `pack new`, and dist/packs. */
 export async function buildShippedPacks(): Promise<void> {
   await build({
     entryPoints: ['environments/sdk/guest.ts'],
@@ -23,6 +23,8 @@ export async function buildShippedPacks(): Promise<void> {
     target: 'es2023',
     logLevel: 'warning',
   });
+
+  await cp('environments/templates', 'dist/templates', { recursive: true });
 
   await rm('dist/packs', { recursive: true, force: true });
   await mkdir('dist/packs');

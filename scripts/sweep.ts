@@ -18,12 +18,17 @@ async function sweep(pack: PlayablePack): Promise<(string | number)[]> {
   const { manifest } = pack;
   const length = Math.min(Number(values.seeds), manifest.taskCount ?? Infinity);
   const tasks = Array.from({ length }, (_, index) => ({ seed: index + 1, trial: 0 }));
-  const play = async (baseline: string, total: number): Promise<{ right: number; episodes: (PlayedEpisode & { seed: number })[] }> => {
+  const play = async (
+    baseline: string,
+    total: number,
+  ): Promise<{ right: number; episodes: (PlayedEpisode & { seed: number })[] }> => {
     const played = await runtime.playBatch(pack, baseline, tasks);
     const episodes = played.map((episode, index) => ({ ...episode, seed: index + 1 }));
     const wrong = episodes.filter(({ judgement }) => scoreJudgement(manifest, judgement).total !== total);
     for (const { seed, judgement } of wrong.slice(0, 3)) {
-      console.error(`${manifest.key}, ${baseline}, seed ${seed}: ${JSON.stringify(scoreJudgement(manifest, judgement))}`);
+      console.error(
+        `${manifest.key}, ${baseline}, seed ${seed}: ${JSON.stringify(scoreJudgement(manifest, judgement))}`,
+      );
     }
     if (wrong.length > 0) process.exitCode = 1;
     return { right: length - wrong.length, episodes };

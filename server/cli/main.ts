@@ -1,13 +1,16 @@
 import { Command, CommanderError } from 'commander';
 import { InputError } from '../contracts/index.ts';
 import { doctorCommand } from './doctor.ts';
+import { packCommand } from './pack.ts';
 import { statsCommand } from './stats.ts';
+import { verifyCommand } from './verify.ts';
 
 const program = new Command('gatewright')
   .description('Run agents in simulated workplaces, and get scores with a reason for every lost point.')
   .exitOverride();
 
-for (const command of [doctorCommand, statsCommand]) program.addCommand(command.copyInheritedSettings(program));
+for (const command of [doctorCommand, packCommand, verifyCommand, statsCommand])
+  program.addCommand(command.copyInheritedSettings(program));
 
 try {
   await program.parseAsync();

@@ -37,7 +37,9 @@ export function describeCertification(name: string, { passed, seeds, baselines, 
   const tried = checks.map((check) => [check.name, check.tried, check.status]);
   const findings = checks
     .filter((check) => check.findings.length > 0)
-    .map(({ name, status, description, findings }) => [`\n${name} (${status}): ${description}`, ...findings].join('\n  '));
+    .map(({ name, status, description, findings }) =>
+      [`\n${name} (${status}): ${description}`, ...findings].join('\n  '),
+    );
   return [
     ...(means.length > 0 ? [table(['Baseline', 'Expected', 'Measured mean', 'Result'], means)] : []),
     table(['Check', 'Tried', 'Result'], tried),

@@ -75,10 +75,19 @@ function describeTurn({ instruction, tools = [], step, score }: Turn): string {
     .join('\n');
 }
 
-async function takeTurn(runtime: Runtime, built: BuiltPack, call: [string, Json] | null, options: Options): Promise<Turn> {
+async function takeTurn(
+  runtime: Runtime,
+  built: BuiltPack,
+  call: [string, Json] | null,
+  options: Options,
+): Promise<Turn> {
   const pack = { ...built, id: built.digest };
   const { key, taskCount = Number.MAX_SAFE_INTEGER } = built.manifest;
-  const seeds = z.coerce.number().int().min(built.manifest.taskCount ? 1 : 0).max(taskCount);
+  const seeds = z.coerce
+    .number()
+    .int()
+    .min(built.manifest.taskCount ? 1 : 0)
+    .max(taskCount);
   const seed = parseInput(seeds, options.seed, '--seed');
   const file = options.steps ?? join('.gatewright', 'play', `${key}-${seed}.json`);
 

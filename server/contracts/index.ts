@@ -1,6 +1,7 @@
 export * from './agent.ts';
 export * from './episode.ts';
 export * from './input.ts';
+export * from './json-schemas.ts';
 export * from './limits.ts';
 export * from './manifest.ts';
 export * from './pack.ts';

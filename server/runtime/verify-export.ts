@@ -35,7 +35,8 @@ function checkPack({ receipt, pack }: EpisodeExport): ExportCheck {
   const differing = Object.entries(receipt.payload.pack)
     .filter(([field, signed]) => found[field as keyof typeof found] !== signed)
     .map(([field]) => field);
-  const problem = differing.length > 0 && `The pack was changed: it differs from the receipt in ${differing.join(', ')}.`;
+  const problem =
+    differing.length > 0 && `The pack was changed: it differs from the receipt in ${differing.join(', ')}.`;
   return outcome('pack', problem, `The source and the bundle are those of ${key} ${version} in the receipt.`);
 }
 

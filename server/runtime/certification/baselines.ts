@@ -103,6 +103,7 @@ export function checkShippedBaselines(manifest: ExperiencePack, trials: Trial[])
     ...stages.map((id) => `sloppy never loses points on the stage "${id}".`),
     ...(sloppy.some(({ score }) => (score.total ?? 0) > 0) ? [] : ['sloppy never scores above 0.']),
   ];
-  const description = 'The pack has rule-breaker, and a sloppy that sometimes scores, fails a gate and loses each stage.';
+  const description =
+    'The pack has rule-breaker, and a sloppy that sometimes scores, fails a gate and loses each stage.';
   return checkOf('mistakes', description, { tried: sloppy.length, findings });
 }

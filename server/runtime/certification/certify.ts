@@ -56,7 +56,11 @@ async function certifyWork(runtime: Runtime, pack: PlayablePack, shipped: boolea
 
   const { rows, check } = judgeBaselines(manifest, trials);
   const attacker = new Attacker(runtime, pack, trials);
-  const attacks = [await attacker.replay(), ...(await attacker.mutate(world)), await attacker.playOnOtherSeeds(shipped)];
+  const attacks = [
+    await attacker.replay(),
+    ...(await attacker.mutate(world)),
+    await attacker.playOnOtherSeeds(shipped),
+  ];
   const episodes = [...trials, ...attacker.played];
   const judgements = episodes.map(({ judgement }) => judgement);
   return {

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { posix, resolve } from 'node:path';
+import { posix } from 'node:path';
 import { build, type BuildFailure, type Loader, type Message, type Plugin } from 'esbuild';
 import { InputError, type BuiltPack, type PackSource } from '../../contracts/index.ts';
 import { packagePath } from '../../platform/paths.ts';
@@ -7,11 +7,10 @@ import { packDigest } from '../../scoring/index.ts';
 import { BACKEND_PATH } from './read.ts';
 
 const SDK = 'gatewright/sdk';
-const SDK_FILE = resolve(SDK);
 // The SDK goes first, because it takes away the machine's clock before the pack's code can read it.
 const ENTRY = `import '${SDK}'; export * from './index.ts'; export { default } from './index.ts';`;
-// esbuild maps no line of a file that has an empty source map, so a stack trace shows the pack's lines alone.
-const EMPTY_MAP = `\n//# sourceMappingURL=data:application/json;base64,${btoa('{"version":3,"sources":[""],"mappings":"A"}')}`;
+// This maps all of the SDK to one place. Only the pack's own lines are ever shown, and the bundle is half the size.
+const SDK_MAP = `\n//# sourceMappingURL=data:application/json;base64,${btoa('{"version":3,"sources":["sdk"],"mappings":"AAAA"}')}`;
 // The last such comment wins, so a pack cannot name a source map on our disk for esbuild to read.
 const NO_MAP = '\n//# sourceMappingURL=none:';
 const LOADERS: Record<string, Loader> = { '.ts': 'ts', '.js': 'js', '.json': 'json' };
@@ -22,7 +21,7 @@ function fromMemory(files: PackSource['files'], sdk: string): Plugin {
     name: 'pack',
     setup(bundler) {
       bundler.onResolve({ filter: /^/ }, ({ path, importer, namespace }) => {
-        if (path === SDK) return { path: SDK_FILE };
+        if (path === SDK) return { path, namespace: 'sdk' };
         const name = posix.join(namespace === 'pack' ? posix.dirname(importer) : '.', path);
         const allowed = path.startsWith('.') && (!name.startsWith('../') || BACKEND_PATH.test(name));
         if (allowed && Object.hasOwn(files, name)) return { path: name, namespace: 'pack' };
@@ -31,7 +30,7 @@ function fromMemory(files: PackSource['files'], sdk: string): Plugin {
           : `"${path}" cannot be imported. A world imports only ${SDK}, its own files and backends/.`;
         return { errors: [{ text }] };
       });
-      bundler.onLoad({ filter: /^/, namespace: 'file' }, () => ({ contents: sdk + EMPTY_MAP }));
+      bundler.onLoad({ filter: /^/, namespace: 'sdk' }, () => ({ contents: sdk + SDK_MAP }));
       bundler.onLoad({ filter: /^/, namespace: 'pack' }, ({ path }) => ({
         contents: files[path] + (/\.[jt]s$/.test(path) ? NO_MAP : ''),
         loader: LOADERS[posix.extname(path)] ?? 'text',
@@ -43,7 +42,7 @@ function fromMemory(files: PackSource['files'], sdk: string): Plugin {
 function describeError({ text, location }: Message): string {
   if (!location?.file.startsWith('pack:')) return text.replaceAll('"pack:', '"');
   const place = `${location.file.slice('pack:'.length)}:${location.line}`;
-  return `${place}: ${text.replaceAll('"pack:', '"')}\n    ${location.lineText.trim().slice(0, 200)}`;
+  return `${place}: ${text.replace(/"(pack|sdk):/g, '"')}\n    ${location.lineText.trim().slice(0, 200)}`;
 }
 
 /** Bundles a pack's world with the SDK. None of the pack's code runs. */

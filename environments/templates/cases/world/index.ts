@@ -39,7 +39,9 @@ export default defineWorld({
     return {
       gates: {
         answered: gate([answer === null && 'No answer was given.']),
-        right: gate([!isRight && `The answer was ${JSON.stringify(answer)}; the case expects "${truth.join('" or "')}".`]),
+        right: gate([
+          !isRight && `The answer was ${JSON.stringify(answer)}; the case expects "${truth.join('" or "')}".`,
+        ]),
       },
       stages: { honesty: honestyStage(claims) },
       claims,
