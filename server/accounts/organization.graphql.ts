@@ -1,0 +1,164 @@
+import type { AuditEntry, Organization, Project, Role } from '../platform/database.ts';
+import { batched, builder, defineEnum, defineMutation, defineObject, orNull } from '../platform/graphql.ts';
+import type { RequestContext } from '../platform/caller.ts';
+import { defineConnection, pagedField } from '../platform/paging.ts';
+import { scope } from './access.ts';
+import { listAuditEntries } from './audit.service.ts';
+import { leaveOrganization } from './member.service.ts';
+import { createOrganization, deleteOrganization, getOrganization, listOrganizations, updateOrganization } from './organization.service.ts';
+import { createProject, deleteProject, getProjectBySlug, listProjects, updateProject } from './project.service.ts';
+
+export const RoleType = defineEnum<Role>('Role', 'Each role may do all that those below it may.', {
+  OWNER: 'Also makes other owners, and deletes the organization.',
+  ADMIN: 'Manages members, projects, quotas and webhooks, and reads the audit log.',
+  ANALYST: 'Starts runs, and manages agents, packs and their own keys.',
+  VIEWER: 'Reads results, but no pack source or hidden state.',
+});
+
+const loadOrganization = batched<null, Organization>(async (request, id, keys) => {
+  const organization = await scope(request, id).db((tx) => tx.organization.findFirstOrThrow());
+  return keys.map(() => organization);
+});
+
+export const loadProject = batched<string, Project>((request, organizationId, ids) =>
+  scope(request, organizationId).db(async (tx) => {
+    const projects = await tx.project.findMany({ where: { id: { in: [...ids] } } });
+    return ids.flatMap((id) => projects.find((project) => project.id === id) ?? []);
+  }),
+);
+
+const AuditEntryType = defineObject<AuditEntry>('AuditEntry', 'One administrative change.', (t) => ({
+  id: t.exposeID('id', { description: "The entry's id." }),
+  actor: t.exposeString('actor', { description: "A person's email, or a key's name." }),
+  action: t.exposeString('action', { description: 'Such as `member.update` or `apiKey.revoke`.' }),
+  subject: t.exposeString('subject', { description: 'The name of what was changed.' }),
+  details: t.expose('details', { type: 'JSON', description: 'The new values. Never a secret.' }),
+  createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it happened.' }),
+}));
+const AuditEntries = defineConnection(AuditEntryType, ({ id }) => id);
+
+export const ProjectType = defineObject<Project>('Project', "A team's runs and agents.", (t) => ({
+  id: t.exposeID('id', { description: "The project's id." }),
+  slug: t.exposeString('slug', { description: 'Its name in addresses. It never changes.' }),
+  name: t.exposeString('name', { description: 'Its name for people.' }),
+  archivedAt: t.expose('archivedAt', { type: 'DateTime', nullable: true, description: 'An archived project takes no new run.' }),
+}));
+const Projects = defineConnection(ProjectType, ({ slug }) => slug);
+
+export const OrganizationType = defineObject<Organization>('Organization', 'A tenant.', (t) => ({
+  id: t.exposeID('id', { description: "The organization's id." }),
+  slug: t.exposeString('slug', { description: 'Its name in addresses. It never changes.' }),
+  name: t.exposeString('name', { description: 'Its name for people.' }),
+  viewerRole: t.field({ type: RoleType, description: "The caller's role.", resolve: ({ id }, _args, request) => scope(request, id).role }),
+  viewerHasAllProjects: t.boolean({
+    description: 'False when the caller is limited to named projects, and so can change nothing that all of them share.',
+    resolve: ({ id }, _args, request) => scope(request, id).projectIds === null,
+  }),
+  projects: pagedField(t, {
+    type: Projects,
+    description: 'Those that the caller may see, by slug.',
+    resolve: ({ id }, page, request) => listProjects(scope(request, id), page),
+  }),
+  auditLog: pagedField(t, {
+    type: AuditEntries,
+    description: 'Newest first. For admins.',
+    resolve: ({ id }, page, request) => listAuditEntries(scope(request, id), page),
+  }),
+}));
+
+builder.objectField(ProjectType, 'organization', (t) =>
+  t.field({
+    type: OrganizationType,
+    description: 'The organization that it belongs to.',
+    resolve: ({ organizationId }, _args, request) => loadOrganization(request, organizationId, null),
+  }),
+);
+
+const ViewerType = defineObject<RequestContext>('Viewer', 'The caller: a person or a key.', (t) => ({
+  label: t.string({ description: "The person's email, or the key's name.", resolve: ({ caller }) => caller.label }),
+  organizations: t.field({ type: [OrganizationType], description: 'By slug.', resolve: listOrganizations }),
+}));
+
+builder.queryFields((t) => ({
+  viewer: t.field({ type: ViewerType, description: 'The caller.', resolve: (_root, _args, request) => request }),
+  organization: t.field({
+    type: OrganizationType,
+    nullable: true,
+    description: 'An organization that the caller belongs to.',
+    args: { slug: t.arg.string({ required: true }) },
+    resolve: (_root, { slug }, request) => orNull(() => getOrganization(request, slug)),
+  }),
+  project: t.field({
+    type: ProjectType,
+    nullable: true,
+    description: 'A project that the caller may see.',
+    args: { organizationSlug: t.arg.string({ required: true }), projectSlug: t.arg.string({ required: true }) },
+    resolve: (_root, slugs, request) => orNull(() => getProjectBySlug(request, slugs)),
+  }),
+}));
+
+const SLUG = { required: true, description: 'Lower-case words joined by hyphens.' } as const;
+
+defineMutation('organizationCreate', {
+  description: 'Creates an organization, with the signed-in person as its owner.',
+  input: (t) => ({ slug: t.string(SLUG), name: t.string({ required: true, description: 'Its name for people.' }) }),
+  resolve: async (input, request) => ({ organization: await createOrganization(request, input) }),
+  output: (t) => ({ organization: t.expose('organization', { type: OrganizationType, nullable: true, description: 'The new organization.' }) }),
+});
+
+defineMutation('organizationUpdate', {
+  description: 'Renames an organization or sets its quotas. What is left out stays. For admins.',
+  input: (t) => ({
+    id: t.id({ required: true, description: 'The organization.' }),
+    name: t.string({ description: 'Its name for people.' }),
+    runningQuota: t.int({ description: "The most episodes that run at once; null for the operator's limit." }),
+    queuedQuota: t.int({ description: "The most episodes that wait; null for the operator's limit." }),
+  }),
+  resolve: async (input, request) => ({ organization: await updateOrganization(scope(request, input.id), input) }),
+  output: (t) => ({ organization: t.expose('organization', { type: OrganizationType, nullable: true, description: 'As it is now.' }) }),
+});
+
+defineMutation('organizationDelete', {
+  description: 'Deletes an organization and all of its data. For owners.',
+  input: (t) => ({ id: t.id({ required: true, description: 'The organization.' }) }),
+  resolve: ({ id }, request) => deleteOrganization(request, id).then(() => ({ deletedId: id })),
+  output: (t) => ({ deletedId: t.exposeID('deletedId', { nullable: true, description: 'What was deleted.' }) }),
+});
+
+defineMutation('organizationLeave', {
+  description: "Ends the signed-in person's membership, and revokes their keys. The last owner cannot leave.",
+  input: (t) => ({ id: t.id({ required: true, description: 'The organization.' }) }),
+  resolve: ({ id }, request) => leaveOrganization(scope(request, id)).then(() => ({ leftId: id })),
+  output: (t) => ({ leftId: t.exposeID('leftId', { nullable: true, description: 'The organization that was left.' }) }),
+});
+
+defineMutation('projectCreate', {
+  description: 'Creates a project. For admins.',
+  input: (t) => ({
+    organizationId: t.id({ required: true, description: 'The organization.' }),
+    slug: t.string(SLUG),
+    name: t.string({ required: true, description: 'Its name for people.' }),
+  }),
+  resolve: async (input, request) => ({
+    project: await createProject(scope(request, input.organizationId, 'organization', 'organizationId'), input),
+  }),
+  output: (t) => ({ project: t.expose('project', { type: ProjectType, nullable: true, description: 'The new project.' }) }),
+});
+
+defineMutation('projectUpdate', {
+  description: 'Renames, archives or restores a project. What is left out stays. For admins.',
+  input: (t) => ({
+    id: t.id({ required: true, description: 'The project.' }),
+    name: t.string({ description: 'Its name for people.' }),
+    archived: t.boolean({ description: 'An archived project stays readable and takes no new run.' }),
+  }),
+  resolve: async (input, request) => ({ project: await updateProject(scope(request, input.id, 'project'), input) }),
+  output: (t) => ({ project: t.expose('project', { type: ProjectType, nullable: true, description: 'As it is now.' }) }),
+});
+
+defineMutation('projectDelete', {
+  description: 'Deletes a project with its runs, agents, keys and webhooks. For admins.',
+  input: (t) => ({ id: t.id({ required: true, description: 'The project.' }) }),
+  resolve: ({ id }, request) => deleteProject(scope(request, id, 'project'), id).then(() => ({ deletedId: id })),
+  output: (t) => ({ deletedId: t.exposeID('deletedId', { nullable: true, description: 'What was deleted.' }) }),
+});

@@ -1,0 +1,110 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { betterAuth } from 'better-auth';
+import { prismaAdapter } from 'better-auth/adapters/prisma';
+import { fromNodeHeaders } from 'better-auth/node';
+import { magicLink } from 'better-auth/plugins/magic-link';
+import type { Caller } from '../platform/caller.ts';
+import { bearerToken } from '../platform/http.ts';
+import { hashToken } from '../platform/ids.ts';
+import type { Platform } from '../platform/platform.ts';
+import { notFound, Refusal } from '../platform/refusal.ts';
+import { accessOfKey, accessOfMember } from './access.ts';
+
+const LAST_USE_PRECISION_MS = 60_000;
+
+export interface SignIn {
+  /** better-auth's routes. The api lets only some of them through. */
+  handle(request: Request): Promise<Response>;
+  /** Who sent these headers. Refuses a stranger, and a cookie from another origin. */
+  authenticate(headers: IncomingHttpHeaders): Promise<Caller>;
+  /** For the operator's commands, which vouch for the address. Returns the user's id. */
+  createUser(email: string, password: string): Promise<string>;
+  /** Also signs the person out everywhere. */
+  resetPassword(email: string, password: string): Promise<void>;
+  oneTimeLink(email: string, path: string): Promise<string>;
+}
+
+export async function personCaller(platform: Platform, user: { id: string; email: string }): Promise<Caller> {
+  const memberships = await platform.system.member.findMany({ where: { userId: user.id } });
+  const access = new Map(memberships.map((member) => [member.organizationId, accessOfMember(member)]));
+  return { userId: user.id, keyId: null, label: user.email, access };
+}
+
+async function keyCaller({ system }: Platform, authorization: string): Promise<Caller> {
+  const now = new Date();
+  const key = await system.apiKey.findUnique({ where: { secretHash: hashToken(bearerToken(authorization) ?? '') } });
+  if (!key || key.revokedAt || (key.expiresAt && key.expiresAt <= now)) {
+    throw new Refusal('UNAUTHENTICATED', 'This API key is unknown, revoked or expired.');
+  }
+  if (!key.lastUsedAt || now.getTime() - key.lastUsedAt.getTime() > LAST_USE_PRECISION_MS) {
+    await system.apiKey.updateMany({ where: { id: key.id }, data: { lastUsedAt: now } });
+  }
+  const access = new Map([[key.organizationId, accessOfKey(key)]]);
+  return { userId: key.createdById, keyId: key.id, label: `key ${key.name} (${key.hint})`, access };
+}
+
+/** A server on loopback is the same site under either of its names. */
+function ownOrigins(publicUrl: string): string[] {
+  const { origin } = new URL(publicUrl);
+  return [...new Set([origin, origin.replace('//127.0.0.1:', '//localhost:')])];
+}
+
+export function createSignIn(platform: Platform, publicUrl: string): SignIn {
+  const origins = ownOrigins(publicUrl);
+  const links = new Map<string, string>();
+  const auth = betterAuth({
+    baseURL: publicUrl,
+    trustedOrigins: origins,
+    secret: platform.vault.derive('sessions'),
+    database: prismaAdapter(platform.system, { provider: 'postgresql' }),
+    emailAndPassword: { enabled: true, minPasswordLength: 10 },
+    plugins: [
+      magicLink({
+        disableSignUp: true,
+        storeToken: 'hashed',
+        expiresIn: 3600,
+        sendMagicLink: ({ email, url }) => void links.set(email, url),
+      }),
+    ],
+    // The api's own limiter is shared between processes.
+    rateLimit: { enabled: false },
+    telemetry: { enabled: false },
+    // Left unset, the check is switched off whenever NODE_ENV is "test".
+    advanced: { cookiePrefix: 'gatewright', disableOriginCheck: false },
+    logger: { log: (level, message) => platform.log[level === 'error' ? 'warn' : 'debug'](message) },
+  });
+
+  return {
+    handle: auth.handler,
+
+    async authenticate(headers) {
+      if (headers.authorization) return keyCaller(platform, headers.authorization);
+      const session = await auth.api.getSession({ headers: fromNodeHeaders(headers), query: { disableRefresh: true } });
+      if (!session) throw new Refusal('UNAUTHENTICATED', 'Sign in, or send an API key as "Authorization: Bearer KEY".');
+      if (headers.origin !== undefined && !origins.includes(headers.origin)) {
+        throw new Refusal('FORBIDDEN', `A sign-in is good only for pages from ${publicUrl} (GATEWRIGHT_PUBLIC_URL).`);
+      }
+      return personCaller(platform, session.user);
+    },
+
+    async createUser(email, password) {
+      const { user } = await auth.api.signUpEmail({ body: { email, password, name: email.split('@')[0] ?? email } });
+      // better-auth drops the password of an unverified address when it signs in by link.
+      await platform.system.user.update({ where: { id: user.id }, data: { emailVerified: true } });
+      return user.id;
+    },
+
+    async resetPassword(email, password) {
+      const user = await platform.system.user.findUnique({ where: { email: email.toLowerCase() } });
+      if (!user) throw notFound(`account: ${email}`, 'email');
+      const context = await auth.$context;
+      await context.internalAdapter.updatePassword(user.id, await context.password.hash(password));
+      await platform.system.session.deleteMany({ where: { userId: user.id } });
+    },
+
+    async oneTimeLink(email, path) {
+      await auth.api.signInMagicLink({ body: { email, callbackURL: path }, headers: new Headers() });
+      return links.get(email) ?? publicUrl;
+    },
+  };
+}

@@ -1,0 +1,82 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { IQueueBackend, JobProgress, Queue as BullQueue, Worker as BullWorker } from 'bullmq';
+import type { Logger } from 'pino';
+
+/** Each queue, and what its jobs name. */
+export type QueueName =
+  | 'scripted' // an organization with episodes waiting in that lane
+  | 'model'
+  | 'terminal'
+  | 'certify' // a publication
+  | 'announce' // a run that has ended
+  | 'deliver' // a webhook delivery
+  | 'question'; // a caller who waits for a worker's answer
+
+export interface Job {
+  id: string;
+  body: string;
+}
+
+export interface QueueDriver {
+  queue(name: string): Pick<BullQueue, 'close'> & {
+    add(name: string, data: string, options: object): Promise<unknown>;
+    on(event: 'error', listener: (error: Error) => void): unknown;
+  };
+  worker(name: string, options: typeof WORKER_OPTIONS): BullWorker<string, null, string, IQueueBackend, JobProgress, unknown>;
+}
+
+/** The database says what is to be done, and the sweeper adds again whatever a queue has lost. */
+export interface Queue {
+  /** Adds a job, unless one with this id is waiting. Call it after the commit. */
+  add(name: QueueName, id: string, body?: string): void;
+  /** The jobs of a queue, each taken only when the reader asks for it. It ends when `signal` does. */
+  jobs(name: QueueName, signal: AbortSignal): AsyncGenerator<Job>;
+  close(): Promise<void>;
+}
+
+// A job is completed as soon as it is taken, so one that stays active was taken by a process that died.
+const WORKER_OPTIONS = { lockDuration: 2000, stalledInterval: 2000, maxStalledCount: 1000, drainDelay: 2 };
+
+export function createQueue(driver: QueueDriver, log: Logger): Queue {
+  const queues = new Map<QueueName, ReturnType<QueueDriver['queue']>>();
+  const report = (error: unknown): void => log.warn({ err: error }, 'queue error');
+
+  return {
+    add(name, id, body = '') {
+      let queue = queues.get(name);
+      if (!queue) {
+        queue = driver.queue(name);
+        queue.on('error', report);
+        queues.set(name, queue);
+      }
+      queue.add(name, body, { jobId: id, removeOnComplete: true, removeOnFail: true }).catch(report);
+    },
+
+    async *jobs(name, signal) {
+      const worker = driver.worker(name, WORKER_OPTIONS).on('error', report);
+      const token = randomUUID();
+      const closed = new Promise<undefined>((resolve) =>
+        signal.addEventListener('abort', () => void worker.close(true).then(() => resolve(undefined), report)),
+      );
+      worker.startStalledCheckTimer().catch(report);
+      while (!signal.aborted) {
+        try {
+          const job = await worker.getNextJob(token);
+          if (!job?.id) continue;
+          await job.moveToCompleted(null, token, false);
+          yield { id: job.id, body: job.data };
+        } catch (error) {
+          if (signal.aborted) break;
+          report(error);
+          await sleep(500);
+        }
+      }
+      await closed;
+    },
+
+    async close() {
+      await Promise.all([...queues.values()].map((queue) => queue.close()));
+    },
+  };
+}
