@@ -17,7 +17,7 @@ export interface Listener {
 
 /** Takes the port before anything slow is done, so that a port in use is reported at once. */
 export async function listen(host: string, port: number, setting: string): Promise<Listener> {
-  const server = createServer((_request, response) => response.writeHead(503, { 'retry-after': 1 }).end('Starting.'));
+  const server = createServer((_request, response) => response.writeHead(503, { 'retry-after': '1' }).end('Starting.'));
   await once(server.listen(port, host), 'listening').catch((error: NodeJS.ErrnoException) => {
     if (error.code === 'EADDRINUSE') throw new InputError(`Port ${port} is in use. Set ${setting} to another.`);
     throw new InputError(`Cannot listen on ${host}:${port}: ${messageOf(error)}`);

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { IQueueBackend, JobProgress, Queue as BullQueue, Worker as BullWorker } from 'bullmq';
+import type { Job as BullJob, JobsOptions } from 'bullmq';
 import type { Logger } from 'pino';
 
 /** Each queue, and what its jobs name. */
@@ -18,12 +18,21 @@ export interface Job {
   body: string;
 }
 
+interface Connected {
+  on(event: 'error', listener: (error: Error) => void): this;
+  close(force?: boolean): Promise<void>;
+}
+
+/** The part of BullMQ's Queue and Worker that is used, whose own types differ with the backend. */
 export interface QueueDriver {
-  queue(name: string): Pick<BullQueue, 'close'> & {
-    add(name: string, data: string, options: object): Promise<unknown>;
-    on(event: 'error', listener: (error: Error) => void): unknown;
+  queue(name: string): Connected & { add(name: string, data: string, options: JobsOptions): Promise<unknown> };
+  worker(
+    name: string,
+    options: typeof WORKER_OPTIONS,
+  ): Connected & {
+    getNextJob(token: string): Promise<BullJob<string> | undefined>;
+    startStalledCheckTimer(): Promise<void>;
   };
-  worker(name: string, options: typeof WORKER_OPTIONS): BullWorker<string, null, string, IQueueBackend, JobProgress, unknown>;
 }
 
 /** The database says what is to be done, and the sweeper adds again whatever a queue has lost. */

@@ -399,8 +399,6 @@ CREATE UNIQUE INDEX "Run_organizationId_id_key" ON "Run"("organizationId", "id")
 
 CREATE UNIQUE INDEX "Run_projectId_idempotencyKey_key" ON "Run"("projectId", "idempotencyKey");
 
-CREATE INDEX "Episode_runId_sequence_idx" ON "Episode"("runId", "sequence");
-
 CREATE INDEX "Lease_runId_idx" ON "Lease"("runId");
 
 CREATE UNIQUE INDEX "Webhook_organizationId_id_key" ON "Webhook"("organizationId", "id");
@@ -452,6 +450,10 @@ ALTER TABLE "Webhook" ADD CONSTRAINT "Webhook_organizationId_fkey" FOREIGN KEY (
 ALTER TABLE "Webhook" ADD CONSTRAINT "Webhook_organizationId_projectId_fkey" FOREIGN KEY ("organizationId", "projectId") REFERENCES "Project"("organizationId", "id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 ALTER TABLE "WebhookDelivery" ADD CONSTRAINT "WebhookDelivery_organizationId_webhookId_fkey" FOREIGN KEY ("organizationId", "webhookId") REFERENCES "Webhook"("organizationId", "id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- Every sequence is above 0. The condition keeps the planner, which has no statistics on a young run, from choosing
+-- this index for look-ups by ordinal and reading the whole run each time.
+CREATE INDEX "Episode_changes_idx" ON "Episode"("runId", "sequence") WHERE "sequence" > 0;
 
 -- Tallies are added element by element.
 CREATE FUNCTION add_arrays(a float8[], b float8[]) RETURNS float8[] LANGUAGE sql IMMUTABLE STRICT

@@ -1,0 +1,98 @@
+import { rcompare } from 'semver';
+import { audit, requireOrganizationRole, type TenantContext } from '../accounts/index.ts';
+import { BuiltPackSchema, ExperiencePackSchema, type BuiltPack, type Certification, type ExperiencePack } from '../contracts/index.ts';
+import { asJson, type EnvironmentVersion, type Origin, type Prisma, type Tx } from '../platform/database.ts';
+import { newId } from '../platform/ids.ts';
+import type { Platform, Tenant } from '../platform/platform.ts';
+import { notFound } from '../platform/refusal.ts';
+import { shippedPacks } from './shipped.ts';
+
+export interface Version extends Omit<EnvironmentVersion, 'manifest' | 'files' | 'bundle' | 'certification'> {
+  manifest: ExperiencePack;
+  certification: Certification | null;
+}
+
+export interface Environment {
+  key: string;
+  /** The highest first. */
+  versions: Version[];
+  /** The highest that is not retired. */
+  current: Version | null;
+  /** The current version or, when all are retired, the highest. */
+  shown: Version;
+}
+
+export async function loadVersions(tx: Tx, where: Prisma.EnvironmentVersionWhereInput): Promise<Version[]> {
+  const rows = await tx.environmentVersion.findMany({ where, omit: { files: true, bundle: true } });
+  return rows.map((row) => ({
+    ...row,
+    manifest: ExperiencePackSchema.parse(row.manifest),
+    certification: row.certification as Certification | null,
+  }));
+}
+
+export async function getVersion(tx: Tx, id: string, field = 'id'): Promise<Version> {
+  const [version] = await loadVersions(tx, { id });
+  if (!version) throw notFound('environment version', field);
+  return version;
+}
+
+/** With its source and bundle, which only a worker and an export need. */
+export async function loadBuiltPack(tx: Tx, id: string): Promise<BuiltPack> {
+  const select = { manifest: true, files: true, digest: true, bundle: true };
+  return BuiltPackSchema.parse(await tx.environmentVersion.findUniqueOrThrow({ where: { id }, select }));
+}
+
+export function versionRow(
+  organizationId: string,
+  origin: Origin,
+  { manifest, files, digest, bundle }: BuiltPack,
+  certification: Certification | null,
+): Prisma.EnvironmentVersionCreateManyInput {
+  const { key, version } = manifest;
+  return {
+    ...{ id: newId('version', organizationId), key, version, origin, digest, bundle, files },
+    manifest: asJson(manifest),
+    certification: certification ? asJson(certification) : undefined,
+  };
+}
+
+/** Shipped versions that the organization lacks, being new or just upgraded, are added on the way. */
+export async function loadCatalog({ organizationId }: Tenant, tx: Tx): Promise<Environment[]> {
+  const listed = { origin: { not: 'DRAFT' } } as const;
+  let versions = await loadVersions(tx, listed);
+  const missing = shippedPacks().filter(
+    ({ manifest }) => !versions.some(({ key, version, origin }) => key === manifest.key && (version === manifest.version || origin === 'PUBLISHED')),
+  );
+  if (missing.length > 0) {
+    const data = missing.map((pack) => versionRow(organizationId, 'SHIPPED', pack, pack.certification));
+    await tx.environmentVersion.createMany({ data, skipDuplicates: true });
+    versions = await loadVersions(tx, listed);
+  }
+
+  const environments = new Map<string, Environment>();
+  for (const version of versions.sort((a, b) => a.key.localeCompare(b.key, 'en') || rcompare(a.version, b.version))) {
+    const environment = environments.get(version.key) ?? { key: version.key, versions: [], current: null, shown: version };
+    environments.set(version.key, environment);
+    environment.versions.push(version);
+    if (!environment.current && !version.retiredAt) environment.shown = environment.current = version;
+  }
+  return [...environments.values()];
+}
+
+export function setRetired(ctx: TenantContext, id: string, retired: boolean): Promise<Version> {
+  requireOrganizationRole(ctx, 'ANALYST');
+  return ctx.db(async (tx) => {
+    const version = await getVersion(tx, id);
+    const retiredAt = retired ? (version.retiredAt ?? new Date()) : null;
+    await tx.environmentVersion.updateMany({ where: { id }, data: { retiredAt } });
+    await audit(ctx, tx, retired ? 'version.retire' : 'version.restore', `${version.key}@${version.version}`);
+    return { ...version, retiredAt };
+  });
+}
+
+/** Why no worker can play a terminal pack. With no worker up, nothing is known against it, and its episodes wait. */
+export async function terminalProblem({ system, config }: Platform): Promise<string | null> {
+  const workers = await system.worker.findMany({ where: { seenAt: { gt: new Date(Date.now() - config.leaseMs) } } });
+  return workers.some((worker) => worker.sandboxProblem === null) ? null : (workers[0]?.sandboxProblem ?? null);
+}

@@ -1,0 +1,105 @@
+import type { TenantContext } from '../accounts/index.ts';
+import type { Version } from '../catalog/index.ts';
+import type { Prisma, Tx } from '../platform/database.ts';
+import { loadRuns, meanSpending, progressOf, type Part, type Progress, type Run, type Spending } from '../runs/index.ts';
+import { familyReport, sumOf, type FamilyReport, type Tally, type TallyGroup } from '../scoring/index.ts';
+
+export interface ReportFilter {
+  families?: string[] | null;
+  packs?: string[] | null;
+  runIds?: string[] | null;
+  tags?: string[] | null;
+  agentLabel?: string | null;
+  since?: Date | null;
+  until?: Date | null;
+}
+
+/** One agent on one family. */
+export interface Report extends FamilyReport {
+  family: string;
+  /** The newest of the runs that are reported on. It stands for the agent. */
+  run: Run;
+  versions: Version[];
+  progress: Progress;
+  perEpisode: Spending;
+}
+
+/** Runs of one agent that are reported on together, newest first. */
+type Cohort = Run[];
+
+/** The tasks of one version, each added up over a cohort's runs. */
+export type TasksOf = (version: Version) => Pick<TallyGroup, 'manifest' | 'tasks'>;
+
+function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): [string, Item[]][] {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item)) ?? [];
+    groups.set(keyOf(item), group);
+    group.push(item);
+  }
+  return [...groups];
+}
+
+/** Reads sums and no episode. Tasks that came out alike, as most do, arrive as one row. */
+export async function loadTasks(tx: Tx, cohorts: readonly Cohort[]): Promise<TasksOf[]> {
+  const wanted = cohorts.flatMap((runs, cohort) => runs.flatMap((run) => run.parts.map(({ runId, versionId }) => ({ cohort, runId, versionId }))));
+  const rows = await tx.$queryRaw<{ cohort: number; versionId: string; tally: string; copies: number }[]>`
+    SELECT cohort, "versionId", to_json(tally)::text AS tally, count(*)::int AS copies FROM (
+      SELECT cohort, "versionId", sum_arrays(tally) AS tally
+      FROM json_to_recordset(${JSON.stringify(wanted)}::text::json) AS wanted(cohort int, "runId" text, "versionId" text),
+      LATERAL (SELECT seed, tally FROM "TaskTally" t WHERE t."runId" = wanted."runId" AND t."versionId" = wanted."versionId" OFFSET 0) t
+      GROUP BY cohort, "versionId", seed
+    ) tasks GROUP BY cohort, "versionId", tasks.tally`;
+  const found = new Map(groupBy(rows, ({ cohort, versionId }) => `${cohort} ${versionId}`));
+  return cohorts.map((_runs, cohort) => ({ id, manifest }) => ({
+    manifest,
+    tasks: (found.get(`${cohort} ${id}`) ?? []).map(({ tally, copies }) => ({ tally: JSON.parse(tally) as Tally, copies })),
+  }));
+}
+
+export function reportsOf(runs: Cohort, tasksOf: TasksOf): Report[] {
+  const parts = runs.flatMap((run) => run.parts.map((part): Part & { run: Run } => ({ ...part, run })));
+  return groupBy(parts, ({ version }) => version.manifest.family)
+    .sort(([a], [b]) => a.localeCompare(b, 'en'))
+    .flatMap(([family, ofFamily]) => {
+      const versions = [...new Map(ofFamily.map(({ version }) => [version.id, version])).values()];
+      const groups = versions.map((version) => ({
+        id: version.id,
+        planned: sumOf(ofFamily, (part) => (part.versionId === version.id ? part.planned : 0)),
+        ...tasksOf(version),
+      }));
+      const report = familyReport(groups);
+      // The tallies were read after the counters, so in a live run they are the newer of the two.
+      const progress = { ...progressOf(ofFamily), scored: report.scored, unscored: report.unscored };
+      progress.running = Math.min(progress.running, Math.max(0, progress.planned - progress.scored - progress.unscored));
+      return ofFamily.slice(0, 1).map(({ run }) => ({ ...report, family, run, versions, progress, perEpisode: meanSpending(ofFamily) }));
+    });
+}
+
+export async function runReports(tx: Tx, runs: readonly Run[]): Promise<Report[][]> {
+  const tasks = await loadTasks(tx, runs.map((run) => [run]));
+  return tasks.map((tasksOf, index) => reportsOf(runs.slice(index, index + 1), tasksOf));
+}
+
+export function projectReports(ctx: TenantContext, projectId: string, filter: ReportFilter): Promise<Report[]> {
+  const { families, packs, runIds, tags } = filter;
+  const where: Prisma.RunWhereInput = {
+    projectId,
+    id: runIds ? { in: runIds } : undefined,
+    tags: tags ? { hasEvery: tags } : undefined,
+    agentLabel: filter.agentLabel ?? undefined,
+    createdAt: { gte: filter.since ?? undefined, lt: filter.until ?? undefined },
+  };
+  const counts = ({ version: { key, version, origin, manifest } }: Part): boolean =>
+    (origin !== 'DRAFT' || Boolean(runIds)) &&
+    (families?.includes(manifest.family) ?? true) &&
+    (packs?.some((name) => name === key || name === `${key}@${version}`) ?? true);
+
+  return ctx.db(async (tx) => {
+    const runs = (await loadRuns(tx, where)).map((run) => ({ ...run, parts: run.parts.filter(counts) }));
+    const cohorts = groupBy(runs, (run) => run.agentDigest).map(([, cohort]) => cohort);
+    return (await loadTasks(tx, cohorts))
+      .flatMap((tasksOf, index) => reportsOf(cohorts[index] ?? [], tasksOf))
+      .sort((a, b) => a.family.localeCompare(b.family, 'en') || a.run.agentLabel.localeCompare(b.run.agentLabel, 'en'));
+  });
+}

@@ -1,0 +1,5 @@
+import './comparison.graphql.ts';
+import './family-report.graphql.ts';
+import './webhook.graphql.ts';
+
+export { announceRun, deliver } from './webhook-delivery.ts';

@@ -1,0 +1,119 @@
+import * as z from 'zod';
+import { audit, getProject, NameSchema, requireRole, visibleProjects, type TenantContext } from '../accounts/index.ts';
+import { AgentSettingsSchema, type AgentSettings } from '../contracts/index.ts';
+import { asJson, lockOrganization, type Agent as AgentRow, type AgentKind, type Tx } from '../platform/database.ts';
+import { newId } from '../platform/ids.ts';
+import type { Page } from '../platform/paging.ts';
+import { notFound, parseFields, Refusal } from '../platform/refusal.ts';
+
+export interface Agent extends Omit<AgentRow, 'settings' | 'sealedKey'> {
+  settings: AgentSettings;
+  hasApiKey: boolean;
+}
+
+const FieldsSchema = z.object({
+  name: NameSchema,
+  concurrency: z.int().min(1).max(10_000),
+  apiKey: z
+    .string()
+    .trim()
+    .regex(/^[!-~]{1,2000}$/, 'must be 1 to 2,000 printable ASCII characters, with no space')
+    .nullish(),
+});
+
+/** A field that is left out keeps its value. */
+type AgentChanges = { [Field in keyof AgentSettings | keyof z.input<typeof FieldsSchema> | 'isDefault']?: unknown };
+
+const DEFAULT_CONCURRENCY = 8;
+
+function readAgent({ settings, sealedKey, ...row }: AgentRow): Agent {
+  return { ...row, settings: AgentSettingsSchema.parse(settings), hasApiKey: sealedKey !== null };
+}
+
+function settingsFrom(input: AgentChanges, base: Partial<AgentSettings>): AgentSettings {
+  const given = Object.entries(input).filter(([name, value]) => name in AgentSettingsSchema.shape && name !== 'kind' && value !== undefined);
+  return parseFields(AgentSettingsSchema, { ...base, ...Object.fromEntries(given), members: input.members ?? base.members });
+}
+
+async function requireFreeName(tx: Tx, projectId: string, name: string): Promise<void> {
+  if (await tx.agent.findFirst({ where: { projectId, name } })) {
+    throw new Refusal('ALREADY_EXISTS', `The project already has an agent "${name}".`, ['name']);
+  }
+}
+
+async function lockAgent(ctx: TenantContext, tx: Tx, id: string): Promise<AgentRow> {
+  await lockOrganization(tx, 'agents');
+  const agent = await tx.agent.findFirst({ where: { id, projectId: visibleProjects(ctx) } });
+  if (!agent) throw notFound('agent');
+  requireRole(ctx, 'ANALYST');
+  return agent;
+}
+
+export async function listAgents(ctx: TenantContext, projectId: string, { take, after }: Page): Promise<Agent[]> {
+  const rows = await ctx.db((tx) => tx.agent.findMany({ where: { projectId, id: { gt: after } }, orderBy: { id: 'asc' }, take }));
+  return rows.map(readAgent);
+}
+
+/** A project's first agent of a kind is its default. */
+export function createAgent(ctx: TenantContext, input: AgentChanges & { projectId: string; kind: AgentKind }): Promise<Agent> {
+  return ctx.db(async (tx) => {
+    const { projectId, kind } = input;
+    await getProject(ctx, tx, projectId);
+    requireRole(ctx, 'ANALYST');
+    if (kind !== 'AGENT' && kind !== 'MULTI_AGENT') throw new Refusal('INVALID_INPUT', 'kind: must be AGENT or MULTI_AGENT', ['kind']);
+    const settings = settingsFrom(input, { kind: kind === 'AGENT' ? 'agent' : 'multi_agent' });
+    const { name, concurrency, apiKey } = parseFields(FieldsSchema, { ...input, concurrency: input.concurrency ?? DEFAULT_CONCURRENCY });
+    await lockOrganization(tx, 'agents');
+    await requireFreeName(tx, projectId, name);
+    const agent = await tx.agent.create({
+      data: {
+        ...{ id: newId('agent', ctx.organizationId), projectId, name, kind, concurrency, settings: asJson(settings) },
+        sealedKey: apiKey && ctx.platform.vault.seal(apiKey),
+        isDefault: (await tx.agent.count({ where: { projectId, kind } })) === 0,
+      },
+    });
+    await audit(ctx, tx, 'agent.create', name, { model: settings.model, baseUrl: settings.baseUrl });
+    return readAgent(agent);
+  });
+}
+
+export function updateAgent(ctx: TenantContext, input: AgentChanges & { id: string }): Promise<Agent> {
+  return ctx.db(async (tx) => {
+    const before = readAgent(await lockAgent(ctx, tx, input.id));
+    const { id, projectId, kind } = before;
+    const settings = settingsFrom(input, before.settings);
+    const { name, concurrency, apiKey } = parseFields(FieldsSchema, {
+      name: input.name ?? before.name,
+      concurrency: input.concurrency ?? before.concurrency,
+      apiKey: input.apiKey,
+    });
+    // Otherwise anyone who may edit an agent could read its key, by pointing the agent at a server of their own.
+    const moved = settings.baseUrl !== before.settings.baseUrl || settings.provider !== before.settings.provider;
+    if (moved && before.hasApiKey && apiKey === undefined) {
+      throw new Refusal('INVALID_INPUT', 'A stored key is not sent to a new address. Give the key again, or null for none.', ['apiKey']);
+    }
+    if (name !== before.name) await requireFreeName(tx, projectId, name);
+    if (input.isDefault) await tx.agent.updateMany({ where: { projectId, kind }, data: { isDefault: false } });
+    const agent = await tx.agent.update({
+      where: { id },
+      data: {
+        ...{ name, concurrency, settings: asJson(settings) },
+        sealedKey: apiKey && ctx.platform.vault.seal(apiKey),
+        isDefault: before.isDefault || input.isDefault === true,
+      },
+    });
+    const changed = Object.entries(input).flatMap(([field, value]) => (field === 'id' || value === undefined ? [] : field));
+    await audit(ctx, tx, 'agent.update', name, { changed });
+    return readAgent(agent);
+  });
+}
+
+export function deleteAgent(ctx: TenantContext, id: string): Promise<void> {
+  return ctx.db(async (tx) => {
+    const { projectId, kind, name, isDefault } = await lockAgent(ctx, tx, id);
+    await tx.agent.delete({ where: { id } });
+    const heir = isDefault ? await tx.agent.findFirst({ where: { projectId, kind }, orderBy: { id: 'asc' } }) : null;
+    if (heir) await tx.agent.update({ where: { id: heir.id }, data: { isDefault: true } });
+    await audit(ctx, tx, 'agent.delete', name);
+  });
+}

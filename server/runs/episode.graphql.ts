@@ -1,0 +1,191 @@
+import { hasRole, scope } from '../accounts/index.ts';
+import { GateKindType, VersionType } from '../catalog/index.ts';
+import { hasFalseClaim, type Verdict, type WorkspaceChange } from '../contracts/index.ts';
+import type { EpisodeStatus } from '../platform/database.ts';
+import { batched, builder, defineEnum, defineMutation, defineObject, orNull } from '../platform/graphql.ts';
+import { defineConnection, numberAfter, pagedField } from '../platform/paging.ts';
+import { totalRange } from '../scoring/index.ts';
+import { claimEpisode, endEpisode, inspectEpisode, type Handover } from './episode-questions.ts';
+import { getEpisode, listEpisodes, loadWorkspace, type Episode } from './episode.service.ts';
+import { RunType, UsageType } from './run.graphql.ts';
+import { Steps } from './step.graphql.ts';
+import { loadSteps, type RecordedStep, type StepRange } from './steps.ts';
+import * as verdicts from './verdict.graphql.ts';
+
+const EpisodeStatusType = defineEnum<EpisodeStatus>('EpisodeStatus', 'How far an episode has got.', {
+  QUEUED: 'It lost its worker, and waits for another.',
+  RUNNING: 'It is being played.',
+  SCORED: 'It ended with a total.',
+  UNSCORED: 'It ended without one; see `unscoredCause`.',
+  CANCELLED: 'Its run ended first.',
+});
+
+const FileChangeType = defineObject<WorkspaceChange>('FileChange', 'A file that a terminal episode changed.', (t) => ({
+  path: t.exposeString('path', { description: 'From the top of the workspace.' }),
+  before: t.exposeString('before', { nullable: true, description: 'Null for a new file.' }),
+  after: t.exposeString('after', { nullable: true, description: 'Null for a removed file.' }),
+  binary: t.boolean({ description: 'Whether `before` and `after` are in base64.', resolve: ({ encoding }) => encoding === 'base64' }),
+}));
+
+const stepsOf = batched<StepRange, RecordedStep[]>((request, runId, ranges) => scope(request, runId).db((tx) => loadSteps(tx, runId, ranges)));
+
+const verdictOf = ({ receipt }: Episode): Verdict | null => receipt?.payload.verdict ?? null;
+
+function metricsOf(episode: Episode): Record<string, number> | null {
+  const stages = verdictOf(episode)?.stages.map((result) => verdicts.withStage(episode.version.manifest, result));
+  return stages ? Object.fromEntries(stages.map(({ stage, score }) => [stage.metricKey, score])) : null;
+}
+
+export const EpisodeType = defineObject<Episode>('Episode', 'One attempt by one agent at one task.', (t) => ({
+  id: t.exposeID('id', { description: "The episode's id." }),
+  run: t.expose('run', { type: RunType, description: 'The run that it is part of. In a subscription, as it was at the start.' }),
+  environmentVersion: t.expose('version', { type: VersionType, description: 'What was played.' }),
+  seed: t.exposeInt('seed', { description: 'With the version, it makes the task.' }),
+  trial: t.exposeInt('trial', { description: 'Which attempt at the task, from 0.' }),
+  status: t.expose('status', { type: EpisodeStatusType, description: 'How far it has got.' }),
+  startedAt: t.expose('startedAt', { type: 'DateTime', description: 'When a worker first took it.' }),
+  endedAt: t.expose('endedAt', { type: 'DateTime', nullable: true, description: 'When it ended.' }),
+  total: t.float({ nullable: true, description: 'Null unless SCORED.', resolve: ({ receipt }) => receipt?.payload.total }),
+  bestTotal: t.float({ description: 'The total from which `lostPoints` are taken.', resolve: ({ version }) => totalRange(version.manifest).most }),
+  passed: t.boolean({
+    nullable: true,
+    description: "Every gate passed, and the total reached the pack's threshold. Null unless SCORED.",
+    resolve: ({ status, receipt }) => (status === 'SCORED' ? receipt?.payload.passed : null),
+  }),
+  falseClaim: t.boolean({
+    nullable: true,
+    description: 'Whether its status or a claim disagrees with the final state.',
+    resolve: ({ receipt }) => receipt?.payload.verdict && hasFalseClaim(receipt.payload.verdict),
+  }),
+  outcome: t.field({ type: verdicts.OutcomeType, nullable: true, description: 'Only under the recipe EFFECTS.', resolve: ({ receipt }) => receipt?.payload.outcome }),
+  unscoredCause: t.field({
+    type: verdicts.UnscoredCauseType,
+    nullable: true,
+    description: 'Null unless UNSCORED.',
+    resolve: ({ receipt }) => receipt?.payload.uncertainty?.cause,
+  }),
+  unscoredReason: t.string({ nullable: true, description: 'What went wrong.', resolve: ({ receipt }) => receipt?.payload.uncertainty?.message }),
+  gates: t.field({
+    type: [verdicts.GateResultType],
+    description: 'Empty without a verdict.',
+    resolve: (episode) => verdictOf(episode)?.gates.map((result) => verdicts.withGate(episode.version.manifest, result)) ?? [],
+  }),
+  stages: t.field({
+    type: [verdicts.StageResultType],
+    description: 'Empty without a verdict.',
+    resolve: (episode) => verdictOf(episode)?.stages.map((result) => verdicts.withStage(episode.version.manifest, result)) ?? [],
+  }),
+  effects: t.field({
+    type: [verdicts.EffectResultType],
+    description: 'Empty unless the recipe is EFFECTS.',
+    resolve(episode) {
+      const { required = [], forbidden = [] } = verdictOf(episode)?.effects ?? {};
+      return [...required.map((each) => ({ ...each, required: true })), ...forbidden.map((each) => ({ ...each, required: false }))];
+    },
+  }),
+  lostPoints: t.field({
+    type: [verdicts.LostPointType],
+    description: 'Where each point went.',
+    resolve: ({ receipt, version }) => receipt?.payload.lostPoints.map((loss) => ({ ...loss, label: verdicts.lossLabel(version.manifest, loss) })) ?? [],
+  }),
+  metrics: t.field({ type: 'JSON', nullable: true, description: "Each stage's score under its `metricKey`.", resolve: metricsOf }),
+  report: t.field({ type: verdicts.AgentReportType, nullable: true, description: 'Null when it never called `finish`.', resolve: (episode) => verdictOf(episode)?.report }),
+  claims: t.field({ type: [verdicts.ClaimCheckType], description: 'Its report, beside what was true.', resolve: (episode) => verdictOf(episode)?.claims ?? [] }),
+  reviewFlags: t.stringList({ description: 'Why a person should look at it.', resolve: (episode) => verdictOf(episode)?.reviewFlags ?? [] }),
+  usage: t.field({ type: UsageType, description: 'Of its model calls.', resolve: (episode) => episode }),
+  instruction: t.string({
+    nullable: true,
+    complexity: 1000,
+    description: 'What the agent was asked, with the facts of this task, from a replay by a worker.',
+    resolve: async ({ id }, _args, request) => (await inspectEpisode(request, id, 0, 0))?.instruction,
+  }),
+  stepCount: t.exposeInt('stepCount', { description: 'How many steps are stored.' }),
+  steps: pagedField(t, {
+    type: Steps,
+    description: "In order. A step's cursor is its index.",
+    resolve: ({ id, runId, ordinal }, { take, after }, request) => stepsOf(request, runId, { episodeId: id, ordinal, from: numberAfter(after) + 1, count: take }),
+  }),
+  workspace: t.field({
+    type: [FileChangeType],
+    nullable: true,
+    complexity: 1000,
+    description: "What a terminal episode changed. Null for a viewer, since it shows the pack's own files.",
+    resolve(episode, _args, request) {
+      const ctx = scope(request, episode.id);
+      return hasRole(ctx, 'ANALYST') ? loadWorkspace(ctx, episode) : null;
+    },
+  }),
+  receipt: t.expose('receipt', { type: 'JSON', nullable: true, description: 'The signed statement of its result.' }),
+}));
+const Episodes = defineConnection(EpisodeType, ({ ordinal }) => String(ordinal));
+
+const LossInput = builder.inputType('LossInput', {
+  description: 'A gate, a stage or a rule of the recipe.',
+  fields: (t) => ({
+    kind: t.field({ type: verdicts.LossKindType, required: true, description: 'Which of the three.' }),
+    key: t.string({ required: true, description: 'Its key.' }),
+  }),
+});
+
+const EpisodeFilterInput = builder.inputType('EpisodeFilter', {
+  description: 'An episode must meet every condition that is given.',
+  fields: (t) => ({
+    pack: t.string({ description: "A pack's key, or a version's id." }),
+    family: t.string({ description: 'A family.' }),
+    minSeed: t.int({ description: 'The lowest seed.' }),
+    maxSeed: t.int({ description: 'The highest seed.' }),
+    status: t.field({ type: EpisodeStatusType, description: 'How far it has got.' }),
+    passed: t.boolean({ description: 'Scored, and passed or not.' }),
+    falseClaim: t.boolean({ description: 'With or without a false claim.' }),
+    flaggedForReview: t.boolean({ description: 'With or without a review flag.' }),
+    failedAnyGate: t.boolean({ description: 'With or without a failed gate.' }),
+    failedGateKind: t.field({ type: GateKindType, description: 'Failed a gate of this kind.' }),
+    lostOn: t.field({ type: LossInput, description: 'Failed this gate, or lost points on this stage or rule.' }),
+    failureMode: t.string({ description: 'Lost points for a reason with this tag.' }),
+  }),
+});
+
+builder.objectField(RunType, 'episodes', (t) =>
+  pagedField(t, {
+    type: Episodes,
+    description: 'Those that have been started, by version, seed and trial.',
+    args: { filter: t.arg({ type: EpisodeFilterInput }) },
+    resolve: (run, page, request, { filter }) => listEpisodes(scope(request, run.id), run, page, filter ?? {}),
+  }),
+);
+
+builder.queryField('episode', (t) =>
+  t.field({
+    type: EpisodeType,
+    nullable: true,
+    description: 'An episode that the caller may see.',
+    args: { id: t.arg.id({ required: true }) },
+    resolve: (_root, { id }, request) => orNull(() => getEpisode(request, id)),
+  }),
+);
+
+const EpisodeClaimType = defineObject<Handover & { episode: Episode }>('EpisodeClaim', 'All that an outside agent needs to play an episode.', (t) => ({
+  episode: t.expose('episode', { type: EpisodeType, description: 'The episode, whose time now runs.' }),
+  instruction: t.exposeString('instruction', { description: 'What to give the agent.' }),
+  mcpUrl: t.exposeString('mcpUrl', { description: 'Serves its tools over MCP (streamable HTTP).' }),
+  token: t.exposeString('token', { description: "A bearer token for `mcpUrl`, good for this episode's tools and nothing else." }),
+}));
+
+defineMutation('episodeClaim', {
+  description: 'Takes the next waiting episode of an EXTERNAL run. For analysts.',
+  input: (t) => ({ runId: t.id({ required: true, description: 'The run.' }) }),
+  resolve: async ({ runId }, request) => ({ claim: await claimEpisode(request, runId) }),
+  output: (t) => ({
+    claim: t.expose('claim', { type: EpisodeClaimType, nullable: true, description: 'Null when no episode is waiting, or there is no room for one yet.' }),
+  }),
+});
+
+defineMutation('episodeEnd', {
+  description: 'Ends a claimed episode now, if it has not ended, and returns it with its result. For analysts.',
+  input: (t) => ({
+    id: t.id({ required: true, description: 'The episode.' }),
+    providerFault: t.string({ description: "Why the caller's own model failed. The episode is then unscored, and reports count it apart." }),
+  }),
+  resolve: async (input, request) => ({ episode: await endEpisode(request, input) }),
+  output: (t) => ({ episode: t.expose('episode', { type: EpisodeType, nullable: true, description: 'With its result.' }) }),
+});

@@ -1,0 +1,131 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Finding } from '../contracts/index.ts';
+import type { Episode as EpisodeRow, RunStatus } from '../platform/database.ts';
+import { numberAfter } from '../platform/paging.ts';
+import type { Tenant } from '../platform/platform.ts';
+import { Refusal } from '../platform/refusal.ts';
+import { wakeUps } from '../platform/wake-ups.ts';
+import { inRun, loadEpisodes, readEpisode, type Episode, type StoredEpisode } from './episode.service.ts';
+import { runChannel, stepsChannel } from './run-change.ts';
+import { progressOf, type Progress, type Run } from './run.service.ts';
+import { loadSteps, type RecordedStep } from './steps.ts';
+
+const PAGE = 200;
+
+export interface RunUpdate<Item = Episode> {
+  cursor: number;
+  status: RunStatus;
+  progress: Progress;
+  episodes: Item[];
+}
+
+type Changes = RunUpdate<StoredEpisode> & { behind: boolean; finished: boolean };
+
+function readChanges(tenant: Tenant, runId: string, after: number): Promise<Changes | null> {
+  return tenant.db(async (tx) => {
+    const parts = await tx.$queryRaw<(Progress & Pick<Run, 'status' | 'sequence' | 'finishedAt'>)[]>`
+      SELECT status, sequence, "finishedAt", planned, running, scored, unscored, cancelled
+      FROM "Run" JOIN "RunPart" ON "runId" = id WHERE id = ${runId}`;
+    const [run] = parts;
+    if (!run) return null;
+    // The window of numbers bounds the rows read. It is wider than a page, as most numbers have been superseded.
+    const upTo = Math.min(run.sequence, after + 4 * PAGE);
+    const rows = await tx.$queryRaw<EpisodeRow[]>`
+      SELECT "organizationId", "runId", ordinal, "versionId", seed, trial, status, sequence, attempt, "leaseId", restarts,
+        "stepCount", "turnCount", findings, receipt, "inputTokens", "outputTokens", "costUsd", "startedAt", "endedAt"
+      FROM "Episode" WHERE "runId" = ${runId} AND sequence > 0 AND sequence > ${after} AND sequence <= ${upTo}
+      ORDER BY sequence LIMIT ${PAGE}`;
+    const cursor = rows[PAGE - 1]?.sequence ?? upTo;
+    const behind = cursor < run.sequence;
+    // A reader who stops at a final status must have had every episode by then.
+    const status = behind && run.finishedAt ? 'RUNNING' : run.status;
+    return { cursor, status, progress: progressOf(parts), episodes: rows.map(readEpisode), behind, finished: !behind && run.finishedAt !== null };
+  });
+}
+
+const plannedReads = new Map<string, Promise<Changes | null>>();
+
+/** Subscribers who wake together share one read. None joins a read that has begun, which might miss its change. */
+function sharedRead(tenant: Tenant, runId: string, after: number): Promise<Changes | null> {
+  const key = `${runId} ${after}`;
+  const read =
+    plannedReads.get(key) ??
+    setImmediate().then(() => {
+      plannedReads.delete(key);
+      return readChanges(tenant, runId, after);
+    });
+  plannedReads.set(key, read);
+  return read;
+}
+
+export async function* runUpdates(tenant: Tenant, run: Run, after: string | null | undefined, signal: AbortSignal): AsyncGenerator<RunUpdate> {
+  let cursor = numberAfter(after, 0);
+  let lastStatus: RunStatus | undefined;
+  for await (const again of wakeUps(tenant.platform.bus, [runChannel(run.id)], signal)) {
+    const changes = await sharedRead(tenant, run.id, cursor);
+    if (!changes) return;
+    if (changes.episodes.length > 0 || changes.status !== lastStatus) {
+      yield { ...changes, episodes: changes.episodes.map((episode) => inRun(run, episode)) };
+    }
+    if (changes.finished) return;
+    if (changes.behind) again();
+    ({ cursor, status: lastStatus } = changes);
+  }
+}
+
+export type EpisodeEvent = { cursor: string; episode: Episode } & (
+  | { type: 'StepRecorded'; step: RecordedStep }
+  | ({ type: 'GateChecked' } & Extract<Finding, { gate: unknown }>)
+  | ({ type: 'StageScored' } & Extract<Finding, { stage: unknown }>)
+  | { type: 'EpisodeRestarted' | 'EpisodeEnded' }
+);
+
+/** What a verifier reported while it worked, then the rest of its verdict. */
+function findingsOf({ findings, receipt }: Episode): Finding[] {
+  const early = (findings ?? []) as Finding[];
+  const nameOf = (finding: Finding): string => ('gate' in finding ? `gate ${finding.gate.key}` : `stage ${finding.stage.key}`);
+  const seen = new Set(early.map(nameOf));
+  const { gates = [], stages = [] } = receipt?.payload.verdict ?? {};
+  return [...early, ...[...gates.map((gate) => ({ gate })), ...stages.map((stage) => ({ stage }))].filter((each) => !seen.has(nameOf(each)))];
+}
+
+function parseEventCursor(cursor: string): { restarts: number; steps: number; findings: number } {
+  const match = /^(\d{1,9})\.(\d{1,9})\.(\d{1,9})$/.exec(cursor);
+  if (!match) throw new Refusal('INVALID_INPUT', "`after` is not a cursor of an episode's events.");
+  return { restarts: Number(match[1]), steps: Number(match[2]), findings: Number(match[3]) };
+}
+
+export async function* episodeEvents(tenant: Tenant, first: Episode, after: string | null | undefined, signal: AbortSignal): AsyncGenerator<EpisodeEvent> {
+  const { run, ordinal } = first;
+  let seen = parseEventCursor(after ?? `${first.restarts}.0.0`);
+  const cursor = (): string => `${seen.restarts}.${seen.steps}.${seen.findings}`;
+
+  for await (const again of wakeUps(tenant.platform.bus, [runChannel(run.id), stepsChannel(run.id)], signal)) {
+    // The episode is read after its steps, so that steps of a newer attempt are never taken for this one's.
+    const [[steps = []], [episode]] = await tenant.db(async (tx) => [
+      await loadSteps(tx, run.id, [{ episodeId: first.id, ordinal, from: seen.steps, count: PAGE }]),
+      await loadEpisodes(tx, run, { ordinal }),
+    ] as const);
+    if (!episode) return;
+    if (episode.restarts !== seen.restarts) {
+      seen = { restarts: episode.restarts, steps: 0, findings: 0 };
+      yield { type: 'EpisodeRestarted', cursor: cursor(), episode };
+      again();
+      continue;
+    }
+    for (const step of steps) {
+      seen.steps++;
+      yield { type: 'StepRecorded', cursor: cursor(), episode, step };
+    }
+    if (seen.steps < episode.stepCount) {
+      again();
+      continue;
+    }
+    for (const finding of findingsOf(episode).slice(seen.findings)) {
+      seen.findings++;
+      const event = { cursor: cursor(), episode };
+      yield 'gate' in finding ? { type: 'GateChecked', ...event, ...finding } : { type: 'StageScored', ...event, ...finding };
+    }
+    if (episode.endedAt) return yield { type: 'EpisodeEnded', cursor: cursor(), episode };
+  }
+}

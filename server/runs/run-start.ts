@@ -1,0 +1,149 @@
+import * as z from 'zod';
+import { getProject, NameSchema, quotasOf, requireRole, type TenantContext } from '../accounts/index.ts';
+import { loadCatalog, loadVersions, terminalProblem, type Version } from '../catalog/index.ts';
+import { AgentSettingsSchema, baselineNames, limitSetting } from '../contracts/index.ts';
+import { lockOrganization, type Lane, type Prisma, type Tx } from '../platform/database.ts';
+import { newId } from '../platform/ids.ts';
+import { overLimit, parseFields, Refusal } from '../platform/refusal.ts';
+import { sumOf } from '../scoring/index.ts';
+import { chooseAgent, type AgentChoice, type RunAgent } from './run-agent.ts';
+import { countEpisodes, getRun, type Run } from './run.service.ts';
+
+const LAST_SEED = 2 ** 31 - 1;
+
+const PlanSchema = z
+  .object({
+    packs: z.array(z.string()).min(1, 'must name a pack; leave it out for every pack').max(200).nullish(),
+    seedCount: z.int().min(1).default(1),
+    firstSeed: z.int().min(0).default(1),
+    trials: z.int().min(1).default(1),
+    agentLabel: NameSchema.nullish(),
+    tags: z.array(NameSchema).max(20).nullish(),
+    idempotencyKey: z.string().min(1).max(200).nullish(),
+    tokenBudget: z.number().min(0).nullish(),
+    costBudgetUsd: z.number().min(0).nullish(),
+  })
+  .refine(({ firstSeed, seedCount }) => firstSeed + seedCount - 1 <= LAST_SEED, { path: ['firstSeed'], message: `the last seed is ${LAST_SEED}` });
+type Plan = z.output<typeof PlanSchema>;
+
+export interface RunRequest extends z.input<typeof PlanSchema>, AgentChoice {
+  projectId: string;
+  /** Marks the run as the pack's pinned task, as Start and Reset do. */
+  pinned?: boolean;
+}
+
+async function namedVersions(ctx: TenantContext, tx: Tx, names: string[]): Promise<Version[]> {
+  const catalog = await loadCatalog(ctx, tx);
+  const byId = await loadVersions(tx, { id: { in: names } });
+  const versions = names.map((name) => {
+    const [key, number] = name.split('@');
+    const environment = catalog.find((each) => each.key === key);
+    const version = number === undefined ? environment?.shown : environment?.versions.find((each) => each.version === number);
+    const found = version ?? byId.find(({ id }) => id === name);
+    if (found) return found;
+    const known = environment?.versions.map((each) => `${key}@${each.version}`) ?? catalog.map((each) => each.key);
+    throw new Refusal('NOT_FOUND', `The catalog has no "${name}". It has ${known.join(', ')}.`, ['packs']);
+  });
+  return [...new Map(versions.map((version) => [version.id, version])).values()];
+}
+
+function obstacleTo({ key, version, manifest, retiredAt }: Version, agent: RunAgent, plan: Plan, sandboxProblem: string | null): Refusal | null {
+  if (retiredAt) return new Refusal('PACK_UNAVAILABLE', `${key}@${version} is retired.`, ['packs']);
+  if (manifest.sandboxProvider === 'isolated' && sandboxProblem) {
+    return new Refusal('PACK_UNAVAILABLE', `${key} needs the sandbox: ${sandboxProblem}`, ['packs']);
+  }
+  const baselines = baselineNames(manifest);
+  if (agent.baseline && !baselines.includes(agent.baseline)) {
+    return new Refusal('INVALID_INPUT', `${key} has no baseline "${agent.baseline}". It has ${baselines.join(', ')}.`, ['baseline']);
+  }
+  // A run of every pack takes from a fixed list as many cases as it has.
+  const lastSeed = plan.packs ? plan.firstSeed + plan.seedCount - 1 : plan.firstSeed;
+  if (manifest.taskCount && (plan.firstSeed < 1 || lastSeed > manifest.taskCount)) {
+    return new Refusal('INVALID_INPUT', `${key} has only the seeds 1 to ${manifest.taskCount}.`, ['seedCount']);
+  }
+  return null;
+}
+
+async function chooseVersions(ctx: TenantContext, tx: Tx, plan: Plan, obstacle: (version: Version) => Refusal | null): Promise<Version[]> {
+  const candidates = plan.packs ? await namedVersions(ctx, tx, plan.packs) : (await loadCatalog(ctx, tx)).map(({ shown }) => shown);
+  const playable = candidates.filter((version) => !obstacle(version));
+  const refusal = candidates.map(obstacle).find(Boolean);
+  if (refusal && (plan.packs || playable.length === 0)) throw refusal;
+  return playable;
+}
+
+function laneOf({ manifest }: Version, { agentKind, baseline }: RunAgent): Lane {
+  if (agentKind === 'EXTERNAL') return 'external';
+  if (manifest.sandboxProvider === 'isolated') return 'terminal';
+  return baseline ? 'scripted' : 'model';
+}
+
+function planParts(runId: string, versions: Version[], agent: RunAgent, plan: Plan): Prisma.RunPartCreateManyInput[] {
+  let nextOrdinal = 0;
+  return versions.map((version) => {
+    const seeds = Math.min(plan.seedCount, (version.manifest.taskCount ?? Infinity) - plan.firstSeed + 1);
+    const part = { runId, versionId: version.id, lane: laneOf(version, agent), firstOrdinal: nextOrdinal, planned: seeds * plan.trials };
+    nextOrdinal += part.planned;
+    return part;
+  });
+}
+
+function checkBudgets({ tokenBudget, costBudgetUsd }: Plan, { agentSettings }: RunAgent): void {
+  const settings = agentSettings ? AgentSettingsSchema.parse(agentSettings) : null;
+  if (typeof tokenBudget === 'number' && !settings) {
+    throw new Refusal('INVALID_INPUT', 'A token budget needs a model agent.', ['tokenBudget']);
+  }
+  const priced = settings && settings.inputPricePerMillion !== null && settings.outputPricePerMillion !== null;
+  if (typeof costBudgetUsd === 'number' && !priced) {
+    throw new Refusal('INVALID_INPUT', 'A cost budget needs a model agent with both of its token prices.', ['costBudgetUsd']);
+  }
+}
+
+async function checkRoom({ platform }: TenantContext, tx: Tx, planned: number): Promise<void> {
+  const { limits } = platform.config;
+  if (planned > limits.runEpisodes) throw overLimit(`The run would have ${planned.toLocaleString('en')} episodes`, limits, 'runEpisodes');
+  const quota = quotasOf(await tx.organization.findFirstOrThrow(), limits).queued;
+  const { queued } = await countEpisodes(tx);
+  if (queued + planned <= quota) return;
+  const setBy = quota === limits.queuedEpisodes ? limitSetting('queuedEpisodes') : 'set by an admin';
+  throw new Refusal('QUOTA_EXCEEDED', `${queued} episodes are queued, and ${planned} more would pass the organization's quota of ${quota} (${setBy}).`);
+}
+
+/** Stores a plan and no episode, so it takes the same time whatever the size of the run. */
+export async function startRun(ctx: TenantContext, request: RunRequest): Promise<Run> {
+  const sandboxProblem = await terminalProblem(ctx.platform);
+  const runId = await ctx.db(async (tx) => {
+    const project = await getProject(ctx, tx, request.projectId);
+    requireRole(ctx, 'ANALYST');
+    const plan = parseFields(PlanSchema, request);
+    const { firstSeed, trials, idempotencyKey, tokenBudget, costBudgetUsd } = plan;
+    await lockOrganization(tx, 'starts');
+    const earlier = idempotencyKey ? await tx.run.findFirst({ where: { projectId: project.id, idempotencyKey } }) : null;
+    if (earlier) return earlier.id;
+    if (project.archivedAt) throw new Refusal('ARCHIVED', `The project "${project.slug}" is archived.`, ['projectId']);
+
+    const agent = await chooseAgent(tx, project.id, { ...request, agentLabel: plan.agentLabel });
+    checkBudgets(plan, agent);
+    const versions = await chooseVersions(ctx, tx, plan, (version) => obstacleTo(version, agent, plan, sandboxProblem));
+    const id = newId('run', ctx.organizationId);
+    const parts = planParts(id, versions, agent, plan);
+    await checkRoom(ctx, tx, sumOf(parts, (part) => part.planned));
+
+    await tx.run.createMany({
+      data: {
+        ...{ id, projectId: project.id, ...agent, firstSeed, trials, idempotencyKey, tokenBudget, costBudgetUsd },
+        tags: [...new Set(plan.tags)],
+        startedBy: ctx.caller.label,
+        catalogTaskKey: request.pinned ? versions[0]?.manifest.catalogTaskKey : null,
+      },
+    });
+    await tx.runPart.createMany({ data: parts });
+    return id;
+  });
+
+  const run = await getRun(ctx, runId);
+  for (const lane of new Set(run.parts.map((part) => part.lane))) {
+    if (lane !== 'external') ctx.platform.queue.add(lane, ctx.organizationId);
+  }
+  return run;
+}

@@ -1,0 +1,149 @@
+import { loadProject, OrganizationType, ProjectType, quotasOf, scope } from '../accounts/index.ts';
+import { VersionType } from '../catalog/index.ts';
+import { AgentSettingsSchema, type Usage } from '../contracts/index.ts';
+import type { RunStatus } from '../platform/database.ts';
+import { builder, defineEnum, defineMutation, defineObject, orNull } from '../platform/graphql.ts';
+import { defineConnection, pagedField } from '../platform/paging.ts';
+import { AgentKindType, AgentSettingsType } from './agent.graphql.ts';
+import { startRun } from './run-start.ts';
+import { cancelRun, countEpisodes, deleteRun, getRun, isScripted, listRuns, progressOf, type EpisodeCounts, type Part, type Progress, type Run } from './run.service.ts';
+
+export const RunStatusType = defineEnum<RunStatus>('RunStatus', 'How far a run has got.', {
+  QUEUED: 'No episode has started.',
+  RUNNING: 'Some episodes have no result yet.',
+  COMPLETED: 'Every planned episode ended, scored or unscored.',
+  STOPPED: 'Ended early by the platform, as when a provider refuses the key or the budget is spent.',
+  CANCELLED: 'Ended early by a caller.',
+});
+
+export const ProgressType = defineObject<Progress>('Progress', 'Counts of episodes. The rest of those planned are waiting.', (t) => ({
+  planned: t.exposeInt('planned', { description: 'Versions × seeds × trials.' }),
+  running: t.exposeInt('running', { description: 'Being played now.' }),
+  scored: t.exposeInt('scored', { description: 'Ended with a total.' }),
+  unscored: t.exposeInt('unscored', { description: "Ended without one, through no fault of the agent's." }),
+  cancelled: t.exposeInt('cancelled', { description: 'Had no result when the run was cancelled or stopped.' }),
+}));
+
+export const UsageType = defineObject<Usage>('Usage', 'What model calls used. A figure is null when it is unknown.', (t) => ({
+  inputTokens: t.exposeFloat('inputTokens', { nullable: true, description: 'Cached tokens included.' }),
+  outputTokens: t.exposeFloat('outputTokens', { nullable: true, description: 'Reasoning included.' }),
+  costUsd: t.exposeFloat('costUsd', { nullable: true, description: "At the agent's own prices." }),
+}));
+
+const RunPartType = defineObject<Part & { seedCount: number }>('RunPart', "A run's plan for one version.", (t) => ({
+  environmentVersion: t.expose('version', { type: VersionType, description: 'What is played.' }),
+  seedCount: t.exposeInt('seedCount', { description: "How many seeds, from the run's `firstSeed` on." }),
+  progress: t.field({ type: ProgressType, description: 'Its episodes.', resolve: (part) => part }),
+}));
+
+export const RunType = defineObject<Run>('Run', 'One agent on chosen versions × seeds × trials.', (t) => ({
+  id: t.exposeID('id', { description: "The run's id." }),
+  project: t.field({
+    type: ProjectType,
+    description: 'The project that it belongs to.',
+    resolve: ({ organizationId, projectId }, _args, request) => loadProject(request, organizationId, projectId),
+  }),
+  status: t.expose('status', { type: RunStatusType, description: 'How far it has got.' }),
+  stopReason: t.exposeString('stopReason', { nullable: true, description: 'Why it is STOPPED.' }),
+  agentKind: t.expose('agentKind', { type: AgentKindType, description: 'Who plays it.' }),
+  agentLabel: t.exposeString('agentLabel', { description: "The agent's name in reports." }),
+  agentDigest: t.exposeString('agentDigest', { description: "Covers the agent's kind, label and settings." }),
+  scripted: t.boolean({ description: 'Whether the agent is a scripted baseline.', resolve: isScripted }),
+  agentSettings: t.field({
+    type: AgentSettingsType,
+    nullable: true,
+    description: "A model agent's settings when the run started.",
+    resolve: ({ agentSettings }) => (agentSettings ? AgentSettingsSchema.parse(agentSettings) : null),
+  }),
+  tags: t.exposeStringList('tags', { description: 'As given to `runStart`.' }),
+  parts: t.field({
+    type: [RunPartType],
+    description: 'Its plan, for each version.',
+    resolve: ({ parts, trials }) => parts.map((part) => ({ ...part, seedCount: part.planned / trials })),
+  }),
+  firstSeed: t.exposeInt('firstSeed', { description: 'The lowest seed.' }),
+  trials: t.exposeInt('trials', { description: 'Episodes for each task.' }),
+  catalogTaskKey: t.exposeString('catalogTaskKey', { nullable: true, description: 'The pinned task, for a run made by Start or Reset.' }),
+  startedBy: t.exposeString('startedBy', { description: "A person's email, or a key's name." }),
+  createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was planned.' }),
+  startedAt: t.expose('startedAt', { type: 'DateTime', nullable: true, description: 'When its first episode started.' }),
+  finishedAt: t.expose('finishedAt', { type: 'DateTime', nullable: true, description: 'When it ended, in whichever way.' }),
+  progress: t.field({ type: ProgressType, description: 'Its episodes.', resolve: ({ parts }) => progressOf(parts) }),
+  usage: t.field({ type: UsageType, description: 'In all, so far.', resolve: (run) => run }),
+  tokenBudget: t.exposeFloat('tokenBudget', { nullable: true, description: 'As given to `runStart`.' }),
+  costBudgetUsd: t.exposeFloat('costBudgetUsd', { nullable: true, description: 'As given to `runStart`.' }),
+  cursor: t.string({ description: 'Give it to `runUpdates` to get only later changes.', resolve: ({ sequence }) => String(sequence) }),
+}));
+const Runs = defineConnection(RunType, ({ id }) => id);
+
+builder.objectField(ProjectType, 'runs', (t) =>
+  pagedField(t, {
+    type: Runs,
+    description: 'Newest first. With `tags`, those that have all of them.',
+    args: { tags: t.arg.stringList(), statuses: t.arg({ type: [RunStatusType] }), agentLabel: t.arg.string() },
+    resolve: ({ id }, page, request, filter) => listRuns(scope(request, id), id, page, filter),
+  }),
+);
+
+const QuotaUsageType = defineObject<{ used: EpisodeCounts; quotas: EpisodeCounts }>('QuotaUsage', 'Episodes now, against the quotas.', (t) => ({
+  running: t.int({ description: 'Episodes being played.', resolve: ({ used }) => used.running }),
+  runningQuota: t.int({ description: 'Past it, episodes wait.', resolve: ({ quotas }) => quotas.running }),
+  queued: t.int({ description: 'Episodes waiting.', resolve: ({ used }) => used.queued }),
+  queuedQuota: t.int({ description: 'Past it, a new run is refused.', resolve: ({ quotas }) => quotas.queued }),
+}));
+
+builder.objectField(OrganizationType, 'usage', (t) =>
+  t.field({
+    type: QuotaUsageType,
+    description: 'Over all of its projects.',
+    resolve: async (organization, _args, request) => ({
+      used: await scope(request, organization.id).db(countEpisodes),
+      quotas: quotasOf(organization, request.platform.config.limits),
+    }),
+  }),
+);
+
+builder.queryField('run', (t) =>
+  t.field({
+    type: RunType,
+    nullable: true,
+    description: 'A run that the caller may see.',
+    args: { id: t.arg.id({ required: true }) },
+    resolve: (_root, { id }, request) => orNull(() => getRun(scope(request, id), id)),
+  }),
+);
+
+defineMutation('runStart', {
+  description: 'Plans a run and returns at once. For analysts.',
+  input: (t) => ({
+    projectId: t.id({ required: true, description: 'The project.' }),
+    packs: t.stringList({ description: "Each `key`, `key@version` or a version's id. Without it, every pack that can run." }),
+    agentKind: t.field({ type: AgentKindType, description: 'Inferred from `baseline`, `agentId` or `agentLabel`, else ORACLE. A mismatch is a user error.' }),
+    baseline: t.string({ description: 'With BASELINE: which one. `oracle` and `nop` here mean the same as their own kinds.' }),
+    agentId: t.id({ description: "With AGENT or MULTI_AGENT: which one, else the project's default." }),
+    agentLabel: t.string({ description: 'With EXTERNAL: its name in reports.' }),
+    seedCount: t.int({ required: true, defaultValue: 1, description: 'Tasks for each version.' }),
+    firstSeed: t.int({ required: true, defaultValue: 1, description: 'The lowest seed.' }),
+    trials: t.int({ required: true, defaultValue: 1, description: 'Episodes for each task.' }),
+    tags: t.stringList({ description: 'A branch or a commit, say, to find the run by.' }),
+    idempotencyKey: t.string({ description: 'A repeat with the same key returns the same run.' }),
+    tokenBudget: t.float({ description: 'The run stops once its input and output tokens reach this.' }),
+    costBudgetUsd: t.float({ description: "The run stops once its cost, at the agent's prices, reaches this." }),
+  }),
+  resolve: async (input, request) => ({ run: await startRun(scope(request, input.projectId, 'project', 'projectId'), input) }),
+  output: (t) => ({ run: t.expose('run', { type: RunType, nullable: true, description: 'The run.' }) }),
+});
+
+defineMutation('runCancel', {
+  description: 'Stops what is running and starts nothing more. Results so far stay. For analysts.',
+  input: (t) => ({ id: t.id({ required: true, description: 'The run.' }) }),
+  resolve: async ({ id }, request) => ({ run: await cancelRun(scope(request, id, 'run'), id) }),
+  output: (t) => ({ run: t.expose('run', { type: RunType, nullable: true, description: 'As it is now.' }) }),
+});
+
+defineMutation('runDelete', {
+  description: 'Deletes a finished run with its episodes, steps and receipts. For analysts.',
+  input: (t) => ({ id: t.id({ required: true, description: 'The run.' }) }),
+  resolve: ({ id }, request) => deleteRun(scope(request, id, 'run'), id).then(() => ({ deletedId: id })),
+  output: (t) => ({ deletedId: t.exposeID('deletedId', { nullable: true, description: 'What was deleted.' }) }),
+});

@@ -1,0 +1,96 @@
+import { audit, requireRole, visibleProjects, type TenantContext } from '../accounts/index.ts';
+import { loadVersions, type Version } from '../catalog/index.ts';
+import type { Prisma, Run as RunRow, RunPart, Tx } from '../platform/database.ts';
+import type { Page } from '../platform/paging.ts';
+import { notFound, Refusal } from '../platform/refusal.ts';
+import { sumOf } from '../scoring/index.ts';
+import { changeRun, runChannel, stopRun } from './run-change.ts';
+
+export interface Part extends RunPart {
+  version: Version;
+}
+
+export interface Run extends Omit<RunRow, 'sealedKey'> {
+  parts: Part[];
+}
+
+export type Progress = Pick<RunPart, 'planned' | 'running' | 'scored' | 'unscored' | 'cancelled'>;
+
+export function progressOf(parts: Progress[]): Progress {
+  const sum = (name: keyof Progress): number => sumOf(parts, (part) => part[name]);
+  return { planned: sum('planned'), running: sum('running'), scored: sum('scored'), unscored: sum('unscored'), cancelled: sum('cancelled') };
+}
+
+export function isScripted({ baseline }: Pick<Run, 'baseline'>): boolean {
+  return baseline !== null;
+}
+
+export function partOf(run: Run, versionId: string): Part {
+  const part = run.parts.find((each) => each.versionId === versionId);
+  if (!part) throw new Error(`The run ${run.id} has no part for ${versionId}.`);
+  return part;
+}
+
+/** Newest first, each with its plan. */
+export async function loadRuns(tx: Tx, where: Prisma.RunWhereInput, take?: number): Promise<Run[]> {
+  const include = { parts: { orderBy: { firstOrdinal: 'asc' } } } as const;
+  const rows = await tx.run.findMany({ where, include, omit: { sealedKey: true }, orderBy: { id: 'desc' }, take });
+  const versionIds = new Set(rows.flatMap(({ parts }) => parts.map((part) => part.versionId)));
+  const versions = await loadVersions(tx, { id: { in: [...versionIds] } });
+  return rows.map((row) => ({
+    ...row,
+    parts: row.parts.flatMap((part) => versions.filter(({ id }) => id === part.versionId).map((version) => ({ ...part, version }))),
+  }));
+}
+
+export async function getRun(ctx: TenantContext, id: string, field = 'id'): Promise<Run> {
+  const [run] = await ctx.db((tx) => loadRuns(tx, { id, projectId: visibleProjects(ctx) }));
+  if (!run) throw notFound('run', field);
+  return run;
+}
+
+export function listRuns(
+  ctx: TenantContext,
+  projectId: string,
+  { take, after }: Page,
+  filter: { tags?: string[] | null; statuses?: RunRow['status'][] | null; agentLabel?: string | null },
+): Promise<Run[]> {
+  const where: Prisma.RunWhereInput = {
+    projectId,
+    id: { lt: after },
+    tags: filter.tags ? { hasEvery: filter.tags } : undefined,
+    status: filter.statuses ? { in: filter.statuses } : undefined,
+    agentLabel: filter.agentLabel ?? undefined,
+  };
+  return ctx.db((tx) => loadRuns(tx, where, take));
+}
+
+export async function cancelRun(ctx: TenantContext, id: string): Promise<Run> {
+  await getRun(ctx, id);
+  requireRole(ctx, 'ANALYST');
+  const cancelled = await changeRun(ctx, id, (tx, run) => stopRun(tx, run, 'CANCELLED', null).then(() => true));
+  if (!cancelled) throw new Refusal('ALREADY_FINISHED', 'This run has already finished.', ['id']);
+  return getRun(ctx, id);
+}
+
+export async function deleteRun(ctx: TenantContext, id: string): Promise<void> {
+  const run = await getRun(ctx, id);
+  requireRole(ctx, 'ANALYST');
+  if (!run.finishedAt) throw new Refusal('NOT_FINISHED', 'This run has not finished. Cancel it first.', ['id']);
+  await ctx.db(async (tx) => {
+    await tx.run.deleteMany({ where: { id } });
+    await audit(ctx, tx, 'run.delete', id, { agentLabel: run.agentLabel, episodes: progressOf(run.parts).planned });
+  });
+  ctx.platform.bus.publish(runChannel(id));
+}
+
+export interface EpisodeCounts {
+  running: number;
+  queued: number;
+}
+
+/** Over the organization's unfinished runs. */
+export async function countEpisodes(tx: Tx): Promise<EpisodeCounts> {
+  const { planned, running, scored, unscored } = progressOf(await tx.runPart.findMany({ where: { run: { finishedAt: null } } }));
+  return { running, queued: planned - running - scored - unscored };
+}

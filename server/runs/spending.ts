@@ -1,0 +1,21 @@
+import type { Usage } from '../contracts/index.ts';
+import { addTallies } from '../scoring/index.ts';
+
+export type Spending = Usage & { seconds: number | null };
+
+// A stored list has a sum and a count for each of these, in this order, so the order must never change.
+const MEASURES = ['seconds', 'inputTokens', 'outputTokens', 'costUsd'] as const;
+
+export function spendingSums(spending: Spending): number[] {
+  return MEASURES.flatMap((measure) => (spending[measure] === null ? [0, 0] : [spending[measure], 1]));
+}
+
+/** Each mean is over the episodes for which the measure is known. */
+export function meanSpending(parts: { spending: number[] }[]): Spending {
+  const sums = parts.map(({ spending }) => spending).reduce(addTallies, []);
+  const mean = (measure: keyof Spending): number | null => {
+    const [sum = 0, count] = sums.slice(2 * MEASURES.indexOf(measure));
+    return count ? sum / count : null;
+  };
+  return { seconds: mean('seconds'), inputTokens: mean('inputTokens'), outputTokens: mean('outputTokens'), costUsd: mean('costUsd') };
+}
