@@ -5,8 +5,8 @@ import { Interpreter } from './interpreter.ts';
 
 const INTERFACE_VERSION = 1;
 const INSTANCES_KEPT = 16;
-/** A state takes several times the size of its JSON in the heap, and most of the heap must stay free for calls. */
-const LIVE_SHARE_OF_MEMORY = 1 / 32;
+/** The rest of the heap stays free for calls. */
+const LIVE_SHARE_OF_MEMORY = 0.5;
 
 export interface Instance {
   pack: PlayablePack;

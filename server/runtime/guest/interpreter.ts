@@ -22,6 +22,7 @@ const STACK_BYTES = 256 * 1024;
 const INTERRUPTS_PER_MS = 1;
 /** Work inside built-in functions is never polled, so real time has a limit too, far above any honest use. */
 const WALL_CLOCK_FACTOR = 10;
+const SHARED_WATCH_MS = 20;
 
 const DISPATCH = `((parse, stringify) => (name, input) => {
   const owner = typeof pack[name] === 'function' ? pack : pack.default;
@@ -59,12 +60,38 @@ export class Interpreter {
   ) {
     context.runtime.setMaxStackSize(STACK_BYTES);
     context.runtime.setInterruptHandler(() => --this.interruptsLeft < 0);
-    this.dispatch = this.run(1, () => context.evalCode(DISPATCH, 'host.js', { type: 'global' }));
-    this.run(1, () => context.evalCode(bundle, BUNDLE_FILE, { type: 'global' })).dispose();
+    const evaluate = (code: string, file: string): QuickJSHandle =>
+      this.watched(1, () => this.run(1, () => context.evalCode(code, file, { type: 'global' })));
+    this.dispatch = evaluate(DISPATCH, 'host.js');
+    evaluate(bundle, BUNDLE_FILE).dispose();
   }
 
-  /** Calls a named export, or else a method of the default export. `allowance` multiplies the CPU limit. */
-  call(name: string, input: unknown, allowance = 1): Json {
+  /** Calls a named export, or else a method of the default export. */
+  call(name: string, input: unknown): Json {
+    return this.watched(1, () => this.invoke(name, input, 1));
+  }
+
+  /**
+   * Makes the same call for the first few inputs, and stops after a fault. They share one watchdog, which costs as much
+   * as a short call does. `allowance` multiplies the CPU limit of each.
+   */
+  callSome(name: string, inputs: unknown[], allowance: number): (Json | PackFault)[] {
+    const results: (Json | PackFault)[] = [];
+    const until = performance.now() + SHARED_WATCH_MS;
+    try {
+      this.watched(allowance, () => {
+        for (const input of inputs) {
+          results.push(this.invoke(name, input, allowance));
+          if (performance.now() > until) return;
+        }
+      });
+    } catch (error) {
+      results.push(error as PackFault);
+    }
+    return results;
+  }
+
+  private invoke(name: string, input: unknown, allowance: number): Json {
     const { context } = this;
     const result = this.run(allowance, () => {
       const args = [context.newString(name), context.newString(JSON.stringify(input ?? null))];
@@ -79,27 +106,26 @@ export class Interpreter {
   }
 
   private run(allowance: number, work: () => ReturnType<QuickJSContext['evalCode']>): QuickJSHandle {
-    const budgetMs = this.limits.worldCpuMs * allowance;
-    this.interruptsLeft = budgetMs * INTERRUPTS_PER_MS;
-    let outcome: { value: QuickJSHandle } | { thrown: unknown };
+    this.interruptsLeft = this.limits.worldCpuMs * allowance * INTERRUPTS_PER_MS;
+    const result = work();
+    if (!result.error) return result.value;
+    throw this.faultOf(result.error.consume((handle): unknown => this.context.dump(handle)));
+  }
+
+  /** Whatever goes wrong in `work` comes out as a PackFault. */
+  private watched<Result>(allowance: number, work: () => Result): Result {
+    const timeout = Math.ceil(Math.max(this.limits.worldCpuMs, 1000) * allowance * WALL_CLOCK_FACTOR);
     try {
-      watchdog.context.work = (): typeof outcome => {
-        const result = work();
-        if (!result.error) return { value: result.value };
-        // Reading what was thrown can run the pack's code, so it happens under the same limits.
-        return { thrown: result.error.consume((handle): unknown => this.context.dump(handle)) };
-      };
-      const timeout = Math.ceil(Math.max(budgetMs, 1000) * WALL_CLOCK_FACTOR);
-      outcome = watchdog.script.runInContext(watchdog.context, { timeout }) as typeof outcome;
+      watchdog.context.work = work;
+      return watchdog.script.runInContext(watchdog.context, { timeout, displayErrors: false }) as Result;
     } catch (error) {
+      if (error instanceof PackFault) throw error;
       if ((error as { code?: string }).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw this.pastLimit('worldCpuMs');
       this.broken = true;
       throw new PackFault(`The pack's code stopped the interpreter: ${messageOf(error)}`);
     } finally {
       watchdog.context.work = null;
     }
-    if ('value' in outcome) return outcome.value;
-    throw this.faultOf(outcome.thrown);
   }
 
   private faultOf(thrown: unknown): PackFault {

@@ -1,4 +1,5 @@
-import { cleanText, type Json } from '../../contracts/index.ts';
+import { cleanText, messageOf, type Json } from '../../contracts/index.ts';
+import { PackFault } from '../session.ts';
 
 // JSON.stringify writes NUL and lone surrogates as these escapes, so most text needs no second look.
 const SUSPECT = /\\u(0000|d[89a-f])/i;
@@ -11,5 +12,9 @@ function clean(_key: string, value: Json): Json {
 
 /** Parses JSON text into a value that can be stored and signed. */
 export function parseClean(text: string): Json {
-  return JSON.parse(text, SUSPECT.test(text) ? clean : undefined) as Json;
+  try {
+    return JSON.parse(text, SUSPECT.test(text) ? clean : undefined) as Json;
+  } catch (error) {
+    throw new PackFault(`The pack's code gave a result that is not JSON: ${messageOf(error)}`);
+  }
 }

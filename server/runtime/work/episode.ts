@@ -10,7 +10,9 @@ const OpenedSchema = z.object({ instruction: z.string(), size: z.int().min(0) })
 const CalledSchema = z.object({ result: z.string(), isError: z.boolean(), ended: z.boolean() });
 
 const TOOL_FAILED = hostError('tool_failed', 'The tool failed inside the simulation. Nothing was changed.');
-const EPISODE_OVERHEAD_BYTES = 1024;
+/** Rough sizes in the heap: of an empty episode, and of a parsed state beside its JSON. */
+const EPISODE_BYTES = 4096;
+const STATE_BYTES_PER_CHARACTER = 5;
 
 let lastId = 0;
 
@@ -136,7 +138,7 @@ export class WorkEpisode {
     const opened = parseFromPack(OpenedSchema, instance.interpreter.call('open', { id: this.id, seed: this.seed }));
     this.holder = new WeakRef(instance);
     this.instruction = opened.instruction;
-    this.size = opened.size + EPISODE_OVERHEAD_BYTES;
+    this.size = opened.size * STATE_BYTES_PER_CHARACTER + EPISODE_BYTES;
     for (const step of this.steps) if (!endReasonOf(step)) this.apply(instance, callOf(step));
   }
 }

@@ -4,6 +4,7 @@ import type { Json, Judgement, Limits, StateChange, Step } from '../../contracts
 import { digestOf } from '../../scoring/index.ts';
 import { Instances } from '../guest/instances.ts';
 import { parseClean } from '../guest/json.ts';
+import { PackFault } from '../session.ts';
 import type { EndReason, PlayablePack, PlayedEpisode, Rehearsal, Rehearsed } from '../session.ts';
 import { admitResult, endStep, stepLimitOf, type Call } from '../steps.ts';
 import { WorkEpisode } from './episode.ts';
@@ -25,6 +26,10 @@ function changesBetween(before: Json, after: Json): StateChange[] {
   }));
 }
 
+function unplayed(judgement: Judgement): PlayedEpisode {
+  return { steps: [], stepsHash: digestOf([]), judgement };
+}
+
 /** What a worker thread can be asked to do. It does one job at a time. */
 export class Jobs {
   private readonly instances: Instances;
@@ -44,19 +49,17 @@ export class Jobs {
     tasks: { seed: number; trial: number }[],
   ): Promise<PlayedEpisode[]> {
     const stepLimit = stepLimitOf(pack.manifest, this.limits);
+    const requests = tasks.map(({ seed, trial }) => ({ baseline, seed, trial, stepLimit }));
     const played: PlayedEpisode[] = [];
-    for (const { seed, trial } of tasks) {
-      let steps: Step[] = [];
-      let judgement: Judgement;
-      try {
-        const { interpreter } = await this.instances.get(pack);
-        const fromPack = interpreter.call('play', { baseline, seed, trial, stepLimit }, EPISODE_CPU_ALLOWANCE);
-        steps = this.stepsOf(fromPack);
-        judgement = judgementOf(pack.manifest, fromPack, steps);
-      } catch (error) {
-        judgement = verifierFault(error);
-      }
-      played.push({ steps, stepsHash: digestOf(steps), judgement });
+    while (played.length < tasks.length) {
+      const instance = await this.instances.get(pack).catch((error: unknown) => verifierFault(error));
+      if ('verdict' in instance) return [...played, ...tasks.slice(played.length).map(() => unplayed(instance))];
+
+      const { interpreter, live } = instance;
+      const results = interpreter.callSome('play', requests.slice(played.length), EPISODE_CPU_ALLOWANCE);
+      // Open sessions may have filled the heap, so that episode gets another try in a new interpreter.
+      if (interpreter.broken && live.size > 0) results.pop();
+      for (const result of results) played.push(this.playedOf(pack, result));
     }
     return played;
   }
@@ -71,7 +74,7 @@ export class Jobs {
         const state = wantsState ? await episode.state() : undefined;
         results.push({ judgement: await episode.judge(), stepsHash: digestOf(episode.steps), toolFaults, state });
       } catch (error) {
-        results.push({ judgement: verifierFault(error), stepsHash: digestOf([]), toolFaults: [] });
+        results.push({ ...unplayed(verifierFault(error)), toolFaults: [] });
       }
     }
     return results;
@@ -134,6 +137,19 @@ export class Jobs {
     const episode = this.sessions.get(session);
     if (!episode) throw new Error('The session is closed.');
     return episode;
+  }
+
+  private playedOf({ manifest }: PlayablePack, fromPack: Json | PackFault): PlayedEpisode {
+    if (fromPack instanceof PackFault) return unplayed(verifierFault(fromPack));
+    let steps: Step[] = [];
+    let judgement: Judgement;
+    try {
+      steps = this.stepsOf(fromPack);
+      judgement = judgementOf(manifest, fromPack, steps);
+    } catch (error) {
+      judgement = verifierFault(error);
+    }
+    return { steps, stepsHash: digestOf(steps), judgement };
   }
 
   private stepsOf(fromPack: Json): Step[] {
