@@ -13,7 +13,7 @@ Rules, with no exceptions
 3. At least ${MIN_REST_HOURS} hours of rest between the end of one shift and the start of the next.
 4. At most ${MAX_WEEK_HOURS} hours on the week's rota. A night counts as 10 hours, an early or a late as 8.
 5. Book an agency only if its approval is valid on the day. A booking is binding, and is paid even if replaced.
-6. Only the home manager may cancel a shift or lower its requirements. Never leave another shift open.
+6. Only the home manager may cancel a shift or change its requirements. Never leave another shift open.
 
 Cost
 Choose the cheapest cover that keeps the rules. Each shift that you give someone costs their hourly rate for its

@@ -1,0 +1,115 @@
+import { spawnSync } from 'node:child_process';
+import { generateKeyPairSync } from 'node:crypto';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { verifyExport } from '../../server/runtime/index.ts';
+import { digestOfText, scoreJudgement, signReceipt } from '../../server/scoring/index.ts';
+import { shippedPack, testRuntime } from '../support/packs.ts';
+
+const cwd = mkdtempSync(join(tmpdir(), 'gatewright-cli-'));
+afterAll(() => rmSync(cwd, { recursive: true }));
+
+const gatewright = (...args) =>
+  spawnSync(process.execPath, [resolve('bin/gatewright.js'), ...args], { cwd, encoding: 'utf8' });
+const write = (file, text) => writeFileSync(join(cwd, file), text);
+const edit = (file, before, after) => write(file, readFileSync(join(cwd, file), 'utf8').replace(before, after));
+
+test('outside the checkout: pack new, an edit, and pack check', () => {
+  expect(gatewright('pack', 'new', 'my-pack').status).toBe(0);
+  expect(gatewright('pack', 'check', 'my-pack').stdout).toContain('my-pack 0.1.0 passed on 50 seeds.');
+
+  edit('my-pack/world/tools.ts', 'Read the refund policy.', 'Read the rules.');
+  expect(gatewright('pack', 'check', 'my-pack')).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('--write'),
+  });
+  expect(JSON.parse(gatewright('pack', 'check', 'my-pack', '--write', '--json').stdout).passed).toBe(true);
+
+  const again = gatewright('pack', 'new', 'my-pack');
+  expect([again.status, again.stderr]).toEqual([2, 'gatewright: my-pack is not empty. Name a new folder.\n']);
+});
+
+test('a pack of fixed cases is certified, and can be played one call at a time', () => {
+  write('cases.jsonl', '\uFEFF{"input": "2 + 2?", "expected": 4}\r\n\r\n{"input": "Peru?", "expected": ["Lima"]}\r\n');
+  gatewright('pack', 'new', 'quiz', '--cases', 'cases.jsonl');
+  const play = (...args) => gatewright('pack', 'play', 'quiz', '--seed', '2', ...args).stdout;
+
+  expect(gatewright('pack', 'check', 'quiz').stdout).toContain('passed on 2 seeds');
+  const opening = play();
+  expect(opening).toMatch(/Peru\?[^]*submit_answer[^]*finish/);
+  expect(opening).not.toContain('Lima');
+  play('submit_answer', '{"answer": " lima "}');
+  expect(play('finish', '{"status": "done", "summary": ""}')).toContain('Total 1.000, passed');
+  expect(play('--restart', 'finish', '{"status": "done", "summary": ""}')).toMatch(
+    /Total 0.000[^]*No answer was given/,
+  );
+});
+
+test.for([
+  ['{"input": "a", "expected": "b"}\n{"input": "c"}', 'bad.jsonl, line 2: expected: must be the right answer'],
+  ['input,expected', 'bad.jsonl, line 1: each line must be one JSON object'],
+  ['{"input": "a", "expected": "b"}\n{"input": "a", "expected": "c"}', 'line 2: line 1 has the same input'],
+])('bad cases are refused with their line: %j', ([text, message]) => {
+  write('bad.jsonl', text);
+  const { status, stderr } = gatewright('pack', 'new', 'bad', '--cases', 'bad.jsonl');
+  expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
+});
+
+describe('verify', () => {
+  const runtime = testRuntime();
+  const { privateKey, publicKey } = generateKeyPairSync('ed25519');
+  const keys = [{ ...publicKey.export({ format: 'jwk' }), kid: 'key-1' }];
+  let exported;
+
+  beforeAll(async () => {
+    const { id, certification, ...pack } = shippedPack('night-shift-cover');
+    const [{ steps, stepsHash, judgement }] = await runtime.playBatch({ id, ...pack }, 'message-everyone', [
+      { seed: 5, trial: 0 },
+    ]);
+    const { manifest, digest, bundle } = pack;
+    const endedAt = '2026-01-05T09:00:00Z';
+    const payload = {
+      schemaVersion: 1,
+      episode: { id: 'e', runId: 'r', trial: 0, agentLabel: 'baseline', agentDigest: digest, endedAt },
+      pack: { key: id, version: manifest.version, digest, bundleDigest: digestOfText(bundle), contractDigest: null },
+      seed: 5,
+      stepsHash,
+      ...judgement,
+      ...scoreJudgement(manifest, judgement),
+    };
+    const receipt = signReceipt(payload, { id: 'key-1', privateKey });
+    exported = { schemaVersion: 1, receipt, pack, steps, workspace: null };
+    write('keys.json', JSON.stringify({ keys }));
+  });
+
+  test('the command accepts an export and lists its checks, and exits with 1 for a changed one', () => {
+    write('episode.json', JSON.stringify(exported));
+    const { status, stdout } = gatewright('verify', 'episode.json', '--keys', 'keys.json');
+    expect([status, stdout.match(/^passed +\w+/gm)?.length]).toEqual([0, 5]);
+
+    edit('episode.json', '"seed":5', '"seed":6');
+    expect(gatewright('verify', 'episode.json', '--keys', 'keys.json').status).toBe(1);
+  });
+
+  test.for([
+    ['The total was changed', ({ receipt }) => (receipt.payload.total = 1)],
+    ['A step was changed', ({ steps }) => (steps.at(-2).arguments.text = 'Other words.')],
+    ['The seed was changed', ({ receipt }) => (receipt.payload.seed = 6)],
+    ['The pack was changed', ({ pack }) => (pack.manifest.passThreshold = 0.5)],
+    ['The pack was changed', ({ pack }) => (pack.bundle += ';')],
+    ['The verdict was changed', ({ receipt }) => (receipt.payload.verdict.report.summary = 'Other words.')],
+  ])('it says: %s', async ([message, change]) => {
+    const changed = structuredClone(exported);
+    change(changed);
+    const checks = await verifyExport(runtime, changed, keys);
+    const failed = checks.filter(({ name, status }) => status === 'failed' && name !== 'signature');
+    expect(failed.map(({ detail }) => detail)).toEqual([expect.stringContaining(message)]);
+  });
+
+  test('a receipt from a key that was not given is not trusted', async () => {
+    const [signature] = await verifyExport(runtime, exported, []);
+    expect(signature).toMatchObject({ status: 'failed', detail: 'The key key-1 is not among the keys given.' });
+  });
+});
