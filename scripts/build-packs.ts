@@ -25,6 +25,8 @@ export async function buildShippedPacks(): Promise<void> {
   });
 
   await cp('environments/templates', 'dist/templates', { recursive: true });
+  // A new pack's tsconfig.json points here, so an editor knows the SDK with nothing installed beside the pack.
+  await cp('environments/sdk', 'dist/sdk-source', { recursive: true });
 
   await rm('dist/packs', { recursive: true, force: true });
   await mkdir('dist/packs');

@@ -56,7 +56,7 @@ async function writeEditorFiles(folder: string): Promise<void> {
       noEmit: true,
       skipLibCheck: true,
       allowImportingTsExtensions: true,
-      paths: { 'gatewright/sdk': [packagePath('dist', 'types', 'environments', 'sdk', 'index.d.ts')] },
+      paths: { 'gatewright/sdk': [packagePath('dist', 'sdk-source', 'index.ts')] },
     },
   });
 }
