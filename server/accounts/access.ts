@@ -16,7 +16,12 @@ export interface TenantContext extends Tenant, Access {
 const RANK: Record<Role, number> = { VIEWER: 0, ANALYST: 1, ADMIN: 2, OWNER: 3 };
 
 /** Enters the organization that an id belongs to. To an outsider, the `thing` with that id does not exist. */
-export function scope({ platform, caller }: RequestContext, id: string, thing = 'organization', field = 'id'): TenantContext {
+export function scope(
+  { platform, caller }: RequestContext,
+  id: string,
+  thing = 'organization',
+  field = 'id',
+): TenantContext {
   const organizationId = organizationOf(id);
   const access = caller.access.get(organizationId);
   if (!access) throw notFound(thing, field);
@@ -41,7 +46,9 @@ export function requireOrganizationRole(ctx: TenantContext, role: Role): void {
 /** Whether `held` allows all that `wanted` does. */
 export function covers(held: Access, wanted: Access): boolean {
   const { projectIds } = held;
-  return hasRole(held, wanted.role) && (!projectIds || (wanted.projectIds?.every((id) => projectIds.includes(id)) ?? false));
+  return (
+    hasRole(held, wanted.role) && (!projectIds || (wanted.projectIds?.every((id) => projectIds.includes(id)) ?? false))
+  );
 }
 
 /** A filter on a project's id that keeps those which the caller may see. */

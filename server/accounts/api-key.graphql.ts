@@ -35,7 +35,8 @@ defineMutation('apiKeyCreate', {
     projectId: t.id({ description: 'Limits it to one project.' }),
     expiresAt: t.field({ type: 'DateTime', description: 'When it stops working.' }),
   }),
-  resolve: (input, request) => createApiKey(scope(request, input.organizationId, 'organization', 'organizationId'), input),
+  resolve: (input, request) =>
+    createApiKey(scope(request, input.organizationId, 'organization', 'organizationId'), input),
   output: (t) => ({
     apiKey: t.expose('apiKey', { type: ApiKeyType, nullable: true, description: 'The new key.' }),
     secret: t.exposeString('secret', { nullable: true, description: 'Shown only this once.' }),
@@ -46,5 +47,7 @@ defineMutation('apiKeyRevoke', {
   description: 'Stops a key from working, and closes its subscriptions.',
   input: (t) => ({ id: t.id({ required: true, description: 'The key.' }) }),
   resolve: async ({ id }, request) => ({ apiKey: await revokeApiKey(scope(request, id, 'key'), id) }),
-  output: (t) => ({ apiKey: t.expose('apiKey', { type: ApiKeyType, nullable: true, description: 'The revoked key.' }) }),
+  output: (t) => ({
+    apiKey: t.expose('apiKey', { type: ApiKeyType, nullable: true, description: 'The revoked key.' }),
+  }),
 });

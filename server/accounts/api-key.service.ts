@@ -4,7 +4,15 @@ import type { ApiKey, Prisma, Role, Tx } from '../platform/database.ts';
 import { hashToken, newId, newToken } from '../platform/ids.ts';
 import type { Page } from '../platform/paging.ts';
 import { notFound, parseFields, Refusal } from '../platform/refusal.ts';
-import { accessOfKey, covers, hasRole, NameSchema, requireRole, visibleProjects, type TenantContext } from './access.ts';
+import {
+  accessOfKey,
+  covers,
+  hasRole,
+  NameSchema,
+  requireRole,
+  visibleProjects,
+  type TenantContext,
+} from './access.ts';
 import { audit } from './audit.service.ts';
 import { getProject } from './project.service.ts';
 
@@ -72,7 +80,12 @@ export function revokeApiKey(ctx: TenantContext, id: string): Promise<ApiKey> {
 }
 
 /** A person who loses access must not keep it through a key that they made. */
-export async function revokeKeysBeyond(ctx: TenantContext, tx: Tx, userId: string, access: Access | null): Promise<void> {
+export async function revokeKeysBeyond(
+  ctx: TenantContext,
+  tx: Tx,
+  userId: string,
+  access: Access | null,
+): Promise<void> {
   for (const key of await tx.apiKey.findMany({ where: { createdById: userId, revokedAt: null } })) {
     if (!access || !covers(access, accessOfKey(key))) await revoke(ctx, tx, key);
   }

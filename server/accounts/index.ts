@@ -1,11 +1,19 @@
 import './api-key.graphql.ts';
 import './member.graphql.ts';
 
-export { covers, hasRole, NameSchema, requireOrganizationRole, requireRole, scope, visibleProjects, type TenantContext } from './access.ts';
+export {
+  hasRole,
+  NameSchema,
+  requireOrganizationRole,
+  requireRole,
+  scope,
+  visibleProjects,
+  type TenantContext,
+} from './access.ts';
 export { createApiKey } from './api-key.service.ts';
 export { audit } from './audit.service.ts';
 export { EmailSchema, findInvitation } from './invitation.service.ts';
 export { loadProject, OrganizationType, ProjectType } from './organization.graphql.ts';
-export { createOrganization, getOrganization, quotasOf } from './organization.service.ts';
+export { createOrganization, getOrganization, listOrganizations, quotasOf } from './organization.service.ts';
 export { createProject, getProject, getProjectBySlug } from './project.service.ts';
 export { createSignIn, personCaller, type SignIn } from './sign-in.ts';

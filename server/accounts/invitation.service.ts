@@ -67,7 +67,9 @@ export function findInvitation(platform: Platform, token: string, email: string)
 export async function acceptInvitation({ platform, caller }: RequestContext, token: string): Promise<Organization> {
   if (caller.keyId) throw new Refusal('FORBIDDEN', 'A key cannot join an organization. Sign in first.');
   const { email } = await platform.system.user.findUniqueOrThrow({ where: { id: caller.userId } });
-  const gone = new Refusal('NOT_FOUND', `This invitation has expired, was used or withdrawn, or is not for ${email}.`, ['token']);
+  const gone = new Refusal('NOT_FOUND', `This invitation has expired, was used or withdrawn, or is not for ${email}.`, [
+    'token',
+  ]);
   const invitation = await findInvitation(platform, token, email);
   if (!invitation) throw gone;
 

@@ -13,7 +13,11 @@ const MemberType = defineObject<MemberWithUser>('Member', 'A person in an organi
   name: t.string({ description: "The person's name.", resolve: ({ user }) => user.name }),
   email: t.string({ description: 'What they sign in with.', resolve: ({ user }) => user.email }),
   role: t.expose('role', { type: RoleType, description: 'What they may do.' }),
-  projectIds: t.idList({ nullable: true, description: PROJECTS, resolve: (member) => accessOfMember(member).projectIds }),
+  projectIds: t.idList({
+    nullable: true,
+    description: PROJECTS,
+    resolve: (member) => accessOfMember(member).projectIds,
+  }),
   createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When they joined.' }),
 }));
 const Members = defineConnection(MemberType, ({ id }) => id);
@@ -22,7 +26,11 @@ const InvitationType = defineObject<Invitation>('Invitation', 'An open invitatio
   id: t.exposeID('id', { description: "The invitation's id." }),
   email: t.exposeString('email', { description: 'The only address that can accept it.' }),
   role: t.expose('role', { type: RoleType, description: 'The role that it gives.' }),
-  projectIds: t.idList({ nullable: true, description: PROJECTS, resolve: (invitation) => accessOfMember(invitation).projectIds }),
+  projectIds: t.idList({
+    nullable: true,
+    description: PROJECTS,
+    resolve: (invitation) => accessOfMember(invitation).projectIds,
+  }),
   expiresAt: t.expose('expiresAt', { type: 'DateTime', description: 'A week after it was made.' }),
 }));
 const Invitations = defineConnection(InvitationType, ({ id }) => id);
@@ -48,7 +56,9 @@ defineMutation('memberUpdate', {
     projectIds: t.idList({ description: `${PROJECTS} Left out, they stay.` }),
   }),
   resolve: async (input, request) => ({ member: await updateMember(scope(request, input.id, 'member'), input) }),
-  output: (t) => ({ member: t.expose('member', { type: MemberType, nullable: true, description: 'As they are now.' }) }),
+  output: (t) => ({
+    member: t.expose('member', { type: MemberType, nullable: true, description: 'As they are now.' }),
+  }),
 });
 
 defineMutation('memberRemove', {
@@ -85,5 +95,11 @@ defineMutation('invitationAccept', {
   description: 'Makes the signed-in person a member.',
   input: (t) => ({ token: t.string({ required: true, description: "From the invitation's link." }) }),
   resolve: async ({ token }, request) => ({ organization: await acceptInvitation(request, token) }),
-  output: (t) => ({ organization: t.expose('organization', { type: OrganizationType, nullable: true, description: 'What they joined.' }) }),
+  output: (t) => ({
+    organization: t.expose('organization', {
+      type: OrganizationType,
+      nullable: true,
+      description: 'What they joined.',
+    }),
+  }),
 });

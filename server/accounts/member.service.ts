@@ -54,7 +54,10 @@ export function updateMember(ctx: TenantContext, input: AccessInput & { id: stri
     const before = await lockMember(tx, { id: input.id });
     requireRole(ctx, before.role);
     const kept = input.role === 'OWNER' ? null : accessOfMember(before).projectIds;
-    const data = await grantable(ctx, tx, { ...input, projectIds: input.projectIds === undefined ? kept : input.projectIds });
+    const data = await grantable(ctx, tx, {
+      ...input,
+      projectIds: input.projectIds === undefined ? kept : input.projectIds,
+    });
     const member = await tx.member.update({ where: { id: before.id }, data, include: { user: true } });
     await requireAnOwner(tx);
     await audit(ctx, tx, 'member.update', member.user.email, accessOfMember(member));

@@ -5,7 +5,13 @@ import { defineConnection, pagedField } from '../platform/paging.ts';
 import { scope } from './access.ts';
 import { listAuditEntries } from './audit.service.ts';
 import { leaveOrganization } from './member.service.ts';
-import { createOrganization, deleteOrganization, getOrganization, listOrganizations, updateOrganization } from './organization.service.ts';
+import {
+  createOrganization,
+  deleteOrganization,
+  getOrganization,
+  listOrganizations,
+  updateOrganization,
+} from './organization.service.ts';
 import { createProject, deleteProject, getProjectBySlug, listProjects, updateProject } from './project.service.ts';
 
 export const RoleType = defineEnum<Role>('Role', 'Each role may do all that those below it may.', {
@@ -41,7 +47,11 @@ export const ProjectType = defineObject<Project>('Project', "A team's runs and a
   id: t.exposeID('id', { description: "The project's id." }),
   slug: t.exposeString('slug', { description: 'Its name in addresses. It never changes.' }),
   name: t.exposeString('name', { description: 'Its name for people.' }),
-  archivedAt: t.expose('archivedAt', { type: 'DateTime', nullable: true, description: 'An archived project takes no new run.' }),
+  archivedAt: t.expose('archivedAt', {
+    type: 'DateTime',
+    nullable: true,
+    description: 'An archived project takes no new run.',
+  }),
 }));
 const Projects = defineConnection(ProjectType, ({ slug }) => slug);
 
@@ -49,9 +59,14 @@ export const OrganizationType = defineObject<Organization>('Organization', 'A te
   id: t.exposeID('id', { description: "The organization's id." }),
   slug: t.exposeString('slug', { description: 'Its name in addresses. It never changes.' }),
   name: t.exposeString('name', { description: 'Its name for people.' }),
-  viewerRole: t.field({ type: RoleType, description: "The caller's role.", resolve: ({ id }, _args, request) => scope(request, id).role }),
+  viewerRole: t.field({
+    type: RoleType,
+    description: "The caller's role.",
+    resolve: ({ id }, _args, request) => scope(request, id).role,
+  }),
   viewerHasAllProjects: t.boolean({
-    description: 'False when the caller is limited to named projects, and so can change nothing that all of them share.',
+    description:
+      'False when the caller is limited to named projects, and so can change nothing that all of them share.',
     resolve: ({ id }, _args, request) => scope(request, id).projectIds === null,
   }),
   projects: pagedField(t, {
@@ -103,7 +118,13 @@ defineMutation('organizationCreate', {
   description: 'Creates an organization, with the signed-in person as its owner.',
   input: (t) => ({ slug: t.string(SLUG), name: t.string({ required: true, description: 'Its name for people.' }) }),
   resolve: async (input, request) => ({ organization: await createOrganization(request, input) }),
-  output: (t) => ({ organization: t.expose('organization', { type: OrganizationType, nullable: true, description: 'The new organization.' }) }),
+  output: (t) => ({
+    organization: t.expose('organization', {
+      type: OrganizationType,
+      nullable: true,
+      description: 'The new organization.',
+    }),
+  }),
 });
 
 defineMutation('organizationUpdate', {
@@ -115,7 +136,9 @@ defineMutation('organizationUpdate', {
     queuedQuota: t.int({ description: "The most episodes that wait; null for the operator's limit." }),
   }),
   resolve: async (input, request) => ({ organization: await updateOrganization(scope(request, input.id), input) }),
-  output: (t) => ({ organization: t.expose('organization', { type: OrganizationType, nullable: true, description: 'As it is now.' }) }),
+  output: (t) => ({
+    organization: t.expose('organization', { type: OrganizationType, nullable: true, description: 'As it is now.' }),
+  }),
 });
 
 defineMutation('organizationDelete', {
@@ -142,7 +165,9 @@ defineMutation('projectCreate', {
   resolve: async (input, request) => ({
     project: await createProject(scope(request, input.organizationId, 'organization', 'organizationId'), input),
   }),
-  output: (t) => ({ project: t.expose('project', { type: ProjectType, nullable: true, description: 'The new project.' }) }),
+  output: (t) => ({
+    project: t.expose('project', { type: ProjectType, nullable: true, description: 'The new project.' }),
+  }),
 });
 
 defineMutation('projectUpdate', {
@@ -153,7 +178,9 @@ defineMutation('projectUpdate', {
     archived: t.boolean({ description: 'An archived project stays readable and takes no new run.' }),
   }),
   resolve: async (input, request) => ({ project: await updateProject(scope(request, input.id, 'project'), input) }),
-  output: (t) => ({ project: t.expose('project', { type: ProjectType, nullable: true, description: 'As it is now.' }) }),
+  output: (t) => ({
+    project: t.expose('project', { type: ProjectType, nullable: true, description: 'As it is now.' }),
+  }),
 });
 
 defineMutation('projectDelete', {

@@ -8,7 +8,10 @@ import { NameSchema, requireOrganizationRole, scope, type TenantContext } from '
 import { audit } from './audit.service.ts';
 
 export function listOrganizations({ platform, caller }: RequestContext): Promise<Organization[]> {
-  return platform.system.organization.findMany({ where: { id: { in: [...caller.access.keys()] } }, orderBy: { slug: 'asc' } });
+  return platform.system.organization.findMany({
+    where: { id: { in: [...caller.access.keys()] } },
+    orderBy: { slug: 'asc' },
+  });
 }
 
 export async function getOrganization(request: RequestContext, slug: string): Promise<Organization> {
@@ -18,7 +21,10 @@ export async function getOrganization(request: RequestContext, slug: string): Pr
 }
 
 /** The caller becomes its owner, also for the rest of this request. */
-export async function createOrganization(request: RequestContext, input: { slug: string; name: string }): Promise<Organization> {
+export async function createOrganization(
+  request: RequestContext,
+  input: { slug: string; name: string },
+): Promise<Organization> {
   const { caller, platform } = request;
   if (caller.keyId) throw new Refusal('FORBIDDEN', 'A key belongs to one organization. Sign in to create another.');
   const fields = parseFields(z.object({ slug: KeySchema, name: NameSchema }), input);
@@ -52,10 +58,18 @@ export function updateOrganization(
   requireOrganizationRole(ctx, 'ADMIN');
   const quota = (name: keyof Limits): z.ZodType<number | null | undefined> => {
     const most = ctx.platform.config.limits[name];
-    return z.int().min(0).max(most, `must be at most ${most} (${limitSetting(name)})`).nullish();
+    return z
+      .int()
+      .min(0)
+      .max(most, `must be at most ${most} (${limitSetting(name)})`)
+      .nullish();
   };
   const data = parseFields(
-    z.object({ name: NameSchema.optional(), runningQuota: quota('runningEpisodes'), queuedQuota: quota('queuedEpisodes') }),
+    z.object({
+      name: NameSchema.optional(),
+      runningQuota: quota('runningEpisodes'),
+      queuedQuota: quota('queuedEpisodes'),
+    }),
     input,
   );
   return ctx.db(async (tx) => {

@@ -5,7 +5,14 @@ import type { Project, Tx } from '../platform/database.ts';
 import { newId } from '../platform/ids.ts';
 import type { Page } from '../platform/paging.ts';
 import { notFound, parseFields, Refusal } from '../platform/refusal.ts';
-import { NameSchema, requireOrganizationRole, requireRole, scope, visibleProjects, type TenantContext } from './access.ts';
+import {
+  NameSchema,
+  requireOrganizationRole,
+  requireRole,
+  scope,
+  visibleProjects,
+  type TenantContext,
+} from './access.ts';
 import { audit } from './audit.service.ts';
 import { getOrganization } from './organization.service.ts';
 
@@ -26,14 +33,19 @@ export async function getProjectBySlug(
   { organizationSlug, projectSlug }: { organizationSlug: string; projectSlug: string },
 ): Promise<Project> {
   const ctx = scope(request, (await getOrganization(request, organizationSlug)).id);
-  const project = await ctx.db((tx) => tx.project.findFirst({ where: { id: visibleProjects(ctx), slug: projectSlug } }));
+  const project = await ctx.db((tx) =>
+    tx.project.findFirst({ where: { id: visibleProjects(ctx), slug: projectSlug } }),
+  );
   if (!project) throw notFound('project', 'projectSlug');
   return project;
 }
 
 export function createProject(ctx: TenantContext, input: { slug: string; name: string }): Promise<Project> {
   requireOrganizationRole(ctx, 'ADMIN');
-  const data = { id: newId('project', ctx.organizationId), ...parseFields(z.object({ slug: KeySchema, name: NameSchema }), input) };
+  const data = {
+    id: newId('project', ctx.organizationId),
+    ...parseFields(z.object({ slug: KeySchema, name: NameSchema }), input),
+  };
   return ctx.db(async (tx) => {
     const [project] = await tx.project.createManyAndReturn({ data, skipDuplicates: true });
     if (!project) throw new Refusal('ALREADY_EXISTS', `There is already a project "${data.slug}".`, ['slug']);

@@ -5,7 +5,14 @@ import { batched, builder, defineEnum, defineMutation, defineObject, orNull } fr
 import { defineConnection, pagedField, pageOf } from '../platform/paging.ts';
 import * as parts from './manifest.graphql.ts';
 import { getPublication, type PublicationState } from './publication.service.ts';
-import { getVersion, loadCatalog, setRetired, terminalProblem, type Environment, type Version } from './version.service.ts';
+import {
+  getVersion,
+  loadCatalog,
+  setRetired,
+  terminalProblem,
+  type Environment,
+  type Version,
+} from './version.service.ts';
 
 const catalogOf = batched<null, Environment[]>(async (request, organizationId, keys) => {
   const ctx = scope(request, organizationId);
@@ -24,65 +31,121 @@ const OriginType = defineEnum<Origin>('VersionOrigin', 'Where a version came fro
   DRAFT: "It was uploaded only to be played. It is uncertified, and in neither the catalog nor a project's reports.",
 });
 
-export const VersionType = defineObject<Version>('EnvironmentVersion', 'One version of a pack. It never changes.', (t) => ({
-  id: t.exposeID('id', { description: "The version's id." }),
-  key: t.exposeString('key', { description: "The pack's key." }),
-  title: t.string({ description: 'Its name for people.', resolve: ({ manifest }) => manifest.title }),
-  family: t.string({ description: 'The kind of work that it tests.', resolve: ({ manifest }) => manifest.family }),
-  version: t.exposeString('version', { description: 'An exact semantic version.' }),
-  digest: t.exposeString('digest', { description: 'Covers the manifest and the source of its world.' }),
-  origin: t.expose('origin', { type: OriginType, description: 'Where it came from.' }),
-  createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was added.' }),
-  retiredAt: t.expose('retiredAt', { type: 'DateTime', nullable: true, description: 'A retired version takes no new run.' }),
-  instruction: t.string({ description: 'What the agent is asked. Each task adds its own facts.', resolve: ({ manifest }) => manifest.instruction }),
-  simulated: t.field({ type: [parts.BackendType], description: 'What the agent can reach.', resolve: ({ manifest }) => manifest.simulated }),
-  tools: t.field({ type: [parts.ToolType], description: 'What the agent can call.', resolve: ({ manifest }) => manifest.tools }),
-  sandboxProvider: t.field({ type: parts.SandboxProviderType, description: 'Where it is played.', resolve: ({ manifest }) => manifest.sandboxProvider }),
-  rewardRecipe: t.field({ type: parts.RewardRecipeType, description: 'How it is totalled.', resolve: ({ manifest }) => manifest.rewardRecipe }),
-  rewardContract: t.field({
-    type: parts.RewardContractType,
-    nullable: true,
-    description: 'Only with the recipe EFFECTS.',
-    resolve: ({ manifest }) => manifest.rewardContract,
+export const VersionType = defineObject<Version>(
+  'EnvironmentVersion',
+  'One version of a pack. It never changes.',
+  (t) => ({
+    id: t.exposeID('id', { description: "The version's id." }),
+    key: t.exposeString('key', { description: "The pack's key." }),
+    title: t.string({ description: 'Its name for people.', resolve: ({ manifest }) => manifest.title }),
+    family: t.string({ description: 'The kind of work that it tests.', resolve: ({ manifest }) => manifest.family }),
+    version: t.exposeString('version', { description: 'An exact semantic version.' }),
+    digest: t.exposeString('digest', { description: 'Covers the manifest and the source of its world.' }),
+    origin: t.expose('origin', { type: OriginType, description: 'Where it came from.' }),
+    createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was added.' }),
+    retiredAt: t.expose('retiredAt', {
+      type: 'DateTime',
+      nullable: true,
+      description: 'A retired version takes no new run.',
+    }),
+    instruction: t.string({
+      description: 'What the agent is asked. Each task adds its own facts.',
+      resolve: ({ manifest }) => manifest.instruction,
+    }),
+    simulated: t.field({
+      type: [parts.BackendType],
+      description: 'What the agent can reach.',
+      resolve: ({ manifest }) => manifest.simulated,
+    }),
+    tools: t.field({
+      type: [parts.ToolType],
+      description: 'What the agent can call.',
+      resolve: ({ manifest }) => manifest.tools,
+    }),
+    sandboxProvider: t.field({
+      type: parts.SandboxProviderType,
+      description: 'Where it is played.',
+      resolve: ({ manifest }) => manifest.sandboxProvider,
+    }),
+    rewardRecipe: t.field({
+      type: parts.RewardRecipeType,
+      description: 'How it is totalled.',
+      resolve: ({ manifest }) => manifest.rewardRecipe,
+    }),
+    rewardContract: t.field({
+      type: parts.RewardContractType,
+      nullable: true,
+      description: 'Only with the recipe EFFECTS.',
+      resolve: ({ manifest }) => manifest.rewardContract,
+    }),
+    passThreshold: t.float({
+      description: 'The least total that passes, with every gate passed.',
+      resolve: ({ manifest }) => manifest.passThreshold,
+    }),
+    falseClaimReward: t.float({
+      description: 'The total for claiming success with a failed gate.',
+      resolve: ({ manifest }) => manifest.falseClaimReward,
+    }),
+    gates: t.field({
+      type: [parts.GateType],
+      description: 'In the order checked.',
+      resolve: ({ manifest }) => manifest.gates,
+    }),
+    stages: t.field({
+      type: [parts.StageType],
+      description: 'What counts once the gates pass.',
+      resolve: ({ manifest }) => manifest.stages,
+    }),
+    failureModes: t.stringList({
+      description: 'The tags that its reasons can carry.',
+      resolve: ({ manifest }) => manifest.failureModes,
+    }),
+    taskCount: t.int({
+      nullable: true,
+      description: 'For a fixed list of cases: seeds 1 to this exist.',
+      resolve: ({ manifest }) => manifest.taskCount,
+    }),
+    stepLimit: t.int({
+      description: 'The most steps in an episode.',
+      resolve: ({ manifest }, _args, { platform }) => manifest.limits.steps ?? platform.config.limits.episodeSteps,
+    }),
+    timeLimitSeconds: t.int({
+      description: 'The most time for an episode.',
+      resolve: ({ manifest }) => manifest.limits.seconds,
+    }),
+    baselines: t.field({
+      type: [parts.BaselineType],
+      description: 'The scripted policies that can play it.',
+      resolve: ({ manifest }) => baselineNames(manifest).map((name) => ({ name, expected: manifest.baselines[name] })),
+    }),
+    certification: t.field({
+      type: parts.CertificationType,
+      nullable: true,
+      description: "Null for a draft. A viewer gets no findings, since they quote the oracle's steps.",
+      resolve: ({ id, certification }, _args, request) =>
+        !certification || hasRole(scope(request, id), 'ANALYST')
+          ? certification
+          : { ...certification, checks: certification.checks.map((check) => ({ ...check, findings: [] })) },
+    }),
+    unavailableReason: t.string({
+      nullable: true,
+      description: 'Why no worker can play it now.',
+      resolve: ({ manifest }, _args, request) =>
+        manifest.sandboxProvider === 'isolated' ? terminalProblemOf(request, '', null) : null,
+    }),
   }),
-  passThreshold: t.float({ description: 'The least total that passes, with every gate passed.', resolve: ({ manifest }) => manifest.passThreshold }),
-  falseClaimReward: t.float({ description: 'The total for claiming success with a failed gate.', resolve: ({ manifest }) => manifest.falseClaimReward }),
-  gates: t.field({ type: [parts.GateType], description: 'In the order checked.', resolve: ({ manifest }) => manifest.gates }),
-  stages: t.field({ type: [parts.StageType], description: 'What counts once the gates pass.', resolve: ({ manifest }) => manifest.stages }),
-  failureModes: t.stringList({ description: 'The tags that its reasons can carry.', resolve: ({ manifest }) => manifest.failureModes }),
-  taskCount: t.int({ nullable: true, description: 'For a fixed list of cases: seeds 1 to this exist.', resolve: ({ manifest }) => manifest.taskCount }),
-  stepLimit: t.int({
-    description: 'The most steps in an episode.',
-    resolve: ({ manifest }, _args, { platform }) => manifest.limits.steps ?? platform.config.limits.episodeSteps,
-  }),
-  timeLimitSeconds: t.int({ description: 'The most time for an episode.', resolve: ({ manifest }) => manifest.limits.seconds }),
-  baselines: t.field({
-    type: [parts.BaselineType],
-    description: 'The scripted policies that can play it.',
-    resolve: ({ manifest }) => baselineNames(manifest).map((name) => ({ name, expected: manifest.baselines[name] })),
-  }),
-  certification: t.field({
-    type: parts.CertificationType,
-    nullable: true,
-    description: "Null for a draft. A viewer gets no findings, since they quote the oracle's steps.",
-    resolve: ({ id, certification }, _args, request) =>
-      !certification || hasRole(scope(request, id), 'ANALYST')
-        ? certification
-        : { ...certification, checks: certification.checks.map((check) => ({ ...check, findings: [] })) },
-  }),
-  unavailableReason: t.string({
-    nullable: true,
-    description: 'Why no worker can play it now.',
-    resolve: ({ manifest }, _args, request) => (manifest.sandboxProvider === 'isolated' ? terminalProblemOf(request, '', null) : null),
-  }),
-}));
+);
 const Versions = defineConnection(VersionType, ({ id }) => id);
 
 const EnvironmentType = defineObject<Environment>('Environment', "A pack in an organization's catalog.", (t) => ({
   key: t.exposeString('key', { description: "The pack's key." }),
   title: t.string({ description: 'Its name for people.', resolve: ({ shown }) => shown.manifest.title }),
   family: t.string({ description: 'The kind of work that it tests.', resolve: ({ shown }) => shown.manifest.family }),
-  currentVersion: t.expose('current', { type: VersionType, nullable: true, description: 'Null when every version is retired.' }),
+  currentVersion: t.expose('current', {
+    type: VersionType,
+    nullable: true,
+    description: 'Null when every version is retired.',
+  }),
   versions: pagedField(t, {
     type: Versions,
     description: 'The highest first.',
@@ -97,7 +160,14 @@ builder.objectField(VersionType, 'environment', (t) =>
     description: 'The pack that it is a version of.',
     async resolve(version, _args, request) {
       const catalog = version.origin === 'DRAFT' ? [] : await catalogOf(request, version.organizationId, null);
-      return catalog.find(({ key }) => key === version.key) ?? { key: version.key, versions: [], current: null, shown: version };
+      return (
+        catalog.find(({ key }) => key === version.key) ?? {
+          key: version.key,
+          versions: [],
+          current: null,
+          shown: version,
+        }
+      );
     },
   }),
 );
@@ -109,7 +179,11 @@ builder.objectFields(ProjectType, (t) => ({
     args: { family: t.arg.string() },
     async resolve({ organizationId }, page, request, { family }) {
       const catalog = await catalogOf(request, organizationId, null);
-      return pageOf(catalog.filter(({ shown }) => !family || shown.manifest.family === family), page, Environments.cursorOf);
+      return pageOf(
+        catalog.filter(({ shown }) => !family || shown.manifest.family === family),
+        page,
+        Environments.cursorOf,
+      );
     },
   }),
   environment: t.field({
@@ -117,7 +191,8 @@ builder.objectFields(ProjectType, (t) => ({
     nullable: true,
     description: 'One pack of the catalog.',
     args: { key: t.arg.string({ required: true }) },
-    resolve: async ({ organizationId }, { key }, request) => (await catalogOf(request, organizationId, null)).find((each) => each.key === key),
+    resolve: async ({ organizationId }, { key }, request) =>
+      (await catalogOf(request, organizationId, null)).find((each) => each.key === key),
   }),
 }));
 
@@ -127,18 +202,22 @@ const PublicationStatusType = defineEnum<PublicationStatus>('PublicationStatus',
   REJECTED: '`problem` says why.',
 });
 
-const PublicationType = defineObject<PublicationState>('Publication', 'An uploaded pack on its way to the catalog.', (t) => ({
-  id: t.exposeID('id', { description: "The publication's id." }),
-  status: t.expose('status', { type: PublicationStatusType, description: 'How far it has got.' }),
-  problem: t.exposeString('problem', { nullable: true, description: 'Why it was rejected.' }),
-  environmentVersionId: t.exposeID('versionId', { nullable: true, description: 'The version, once it is accepted.' }),
-  certification: t.field({
-    type: parts.CertificationType,
-    nullable: true,
-    description: 'Null until it has been certified.',
-    resolve: ({ certification }) => certification as Certification | null,
+const PublicationType = defineObject<PublicationState>(
+  'Publication',
+  'An uploaded pack on its way to the catalog.',
+  (t) => ({
+    id: t.exposeID('id', { description: "The publication's id." }),
+    status: t.expose('status', { type: PublicationStatusType, description: 'How far it has got.' }),
+    problem: t.exposeString('problem', { nullable: true, description: 'Why it was rejected.' }),
+    environmentVersionId: t.exposeID('versionId', { nullable: true, description: 'The version, once it is accepted.' }),
+    certification: t.field({
+      type: parts.CertificationType,
+      nullable: true,
+      description: 'Null until it has been certified.',
+      resolve: ({ certification }) => certification as Certification | null,
+    }),
   }),
-}));
+);
 
 builder.queryField('publication', (t) =>
   t.field({
@@ -166,6 +245,10 @@ defineMutation('environmentVersionRetire', {
     id: t.id({ required: true, description: 'The version.' }),
     retired: t.boolean({ required: true, defaultValue: true, description: 'False puts it back.' }),
   }),
-  resolve: async ({ id, retired }, request) => ({ version: await setRetired(scope(request, id, 'environment version'), id, retired) }),
-  output: (t) => ({ environmentVersion: t.expose('version', { type: VersionType, nullable: true, description: 'As it is now.' }) }),
+  resolve: async ({ id, retired }, request) => ({
+    version: await setRetired(scope(request, id, 'environment version'), id, retired),
+  }),
+  output: (t) => ({
+    environmentVersion: t.expose('version', { type: VersionType, nullable: true, description: 'As it is now.' }),
+  }),
 });

@@ -1,4 +1,17 @@
 export { VersionType } from './catalog.graphql.ts';
 export { GateKindType, GateType, RewardRecipeType, StageType } from './manifest.graphql.ts';
-export { decidePublication, keepPublication, submitPack, takePublication, type Decision } from './publication.service.ts';
-export { getVersion, loadBuiltPack, loadCatalog, loadVersions, terminalProblem, type Version } from './version.service.ts';
+export {
+  decidePublication,
+  keepPublication,
+  submitPack,
+  takePublication,
+  type Decision,
+} from './publication.service.ts';
+export {
+  getVersion,
+  loadBuiltPack,
+  loadCatalog,
+  loadVersions,
+  terminalProblem,
+  type Version,
+} from './version.service.ts';

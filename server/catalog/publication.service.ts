@@ -15,16 +15,25 @@ export type PublicationState = Omit<Publication, 'source'>;
 export type Decision = { pack: BuiltPack; certification: Certification | null } | { problem: string };
 
 /** The version that already holds this very content. Refuses a name or number that other content has. */
-async function existingVersion(tenant: Tenant, tx: Tx, source: PackSource, draft: boolean): Promise<string | undefined> {
+async function existingVersion(
+  tenant: Tenant,
+  tx: Tx,
+  source: PackSource,
+  draft: boolean,
+): Promise<string | undefined> {
   const { key, version } = source.manifest;
   const digest = packDigest(source);
-  if (draft) return (await tx.environmentVersion.findFirst({ where: { digest, origin: 'DRAFT' }, select: { id: true } }))?.id;
+  if (draft)
+    return (await tx.environmentVersion.findFirst({ where: { digest, origin: 'DRAFT' }, select: { id: true } }))?.id;
 
   const environment = (await loadCatalog(tenant, tx)).find((each) => each.key === key);
   const taken = environment?.versions.find((each) => each.version === version);
   if (taken?.digest === digest) return taken.id;
   if (environment?.shown.origin === 'SHIPPED') {
-    throw new Refusal('ALREADY_EXISTS', `"${key}" is the key of a shipped pack. Give yours another.`, ['manifest', 'key']);
+    throw new Refusal('ALREADY_EXISTS', `"${key}" is the key of a shipped pack. Give yours another.`, [
+      'manifest',
+      'key',
+    ]);
   }
   if (!taken) return undefined;
   const message = `${key}@${version} is published with other content, and never changes. Give the pack a new "version".`;
@@ -37,11 +46,16 @@ export async function submitPack(ctx: TenantContext, body: unknown): Promise<Pub
   const { draft, ...source } = parseFields(UploadSchema, body);
   if (!draft) requireOrganizationRole(ctx, 'ANALYST');
   if (source.manifest.sandboxProvider === 'isolated' && !ctx.platform.config.terminalUploads) {
-    throw new Refusal('FORBIDDEN', 'The operator does not allow terminal packs to be uploaded (GATEWRIGHT_TERMINAL_UPLOADS).');
+    throw new Refusal(
+      'FORBIDDEN',
+      'The operator does not allow terminal packs to be uploaded (GATEWRIGHT_TERMINAL_UPLOADS).',
+    );
   }
   const publication = await ctx.db(async (tx) => {
     const versionId = await existingVersion(ctx, tx, source, draft);
-    const state = versionId ? ({ status: 'ACCEPTED', versionId } as const) : { source: asJson(source), dueAt: new Date() };
+    const state = versionId
+      ? ({ status: 'ACCEPTED', versionId } as const)
+      : { source: asJson(source), dueAt: new Date() };
     const data = { id: newId('publication', ctx.organizationId), draft, actor: ctx.caller.label, ...state };
     return tx.publication.create({ data, omit: { source: true } });
   });
@@ -61,22 +75,31 @@ const heldUntil = ({ platform }: Tenant): Date => new Date(Date.now() + platform
 /** Null when it is decided, or another worker holds it. */
 export async function takePublication(tenant: Tenant, id: string): Promise<Publication | null> {
   const data = { dueAt: heldUntil(tenant), attempts: { increment: 1 } };
-  const taken = await tenant.db((tx) => tx.publication.updateManyAndReturn({ where: { id, dueAt: { lte: new Date() } }, data }));
+  const taken = await tenant.db((tx) =>
+    tx.publication.updateManyAndReturn({ where: { id, dueAt: { lte: new Date() } }, data }),
+  );
   return taken[0] ?? null;
 }
 
 export async function keepPublication(tenant: Tenant, id: string): Promise<void> {
-  await tenant.db((tx) => tx.publication.updateMany({ where: { id, status: 'PENDING' }, data: { dueAt: heldUntil(tenant) } }));
+  await tenant.db((tx) =>
+    tx.publication.updateMany({ where: { id, status: 'PENDING' }, data: { dueAt: heldUntil(tenant) } }),
+  );
 }
 
-export async function decidePublication(tenant: Tenant, { id, draft, actor }: Publication, decision: Decision): Promise<void> {
+export async function decidePublication(
+  tenant: Tenant,
+  { id, draft, actor }: Publication,
+  decision: Decision,
+): Promise<void> {
   const { organizationId } = tenant;
 
   async function outcome(tx: Tx): Promise<Prisma.PublicationUpdateManyMutationInput> {
     if ('problem' in decision) return { status: 'REJECTED', problem: decision.problem };
     const { pack, certification } = decision;
     const report = certification ? { certification: asJson(certification) } : {};
-    if (certification?.passed === false) return { status: 'REJECTED', problem: 'The pack failed certification.', ...report };
+    if (certification?.passed === false)
+      return { status: 'REJECTED', problem: 'The pack failed certification.', ...report };
     // Another upload of this version may have been accepted while this one was certified.
     const existing = await existingVersion(tenant, tx, pack, draft);
     if (existing) return { status: 'ACCEPTED', versionId: existing, ...report };
@@ -84,7 +107,10 @@ export async function decidePublication(tenant: Tenant, { id, draft, actor }: Pu
     const data = versionRow(organizationId, draft ? 'DRAFT' : 'PUBLISHED', pack, certification);
     await tx.environmentVersion.createMany({ data });
     const { digest } = pack;
-    if (!draft) await audit({ organizationId, caller: { label: actor } }, tx, 'version.publish', `${data.key}@${data.version}`, { digest });
+    if (!draft)
+      await audit({ organizationId, caller: { label: actor } }, tx, 'version.publish', `${data.key}@${data.version}`, {
+        digest,
+      });
     return { status: 'ACCEPTED', versionId: data.id, ...report };
   }
 
@@ -93,6 +119,9 @@ export async function decidePublication(tenant: Tenant, { id, draft, actor }: Pu
       if (error instanceof Refusal) return { status: 'REJECTED', problem: error.message } as const;
       throw error;
     });
-    await tx.publication.updateMany({ where: { id, status: 'PENDING' }, data: { ...data, source: Prisma.DbNull, dueAt: null } });
+    await tx.publication.updateMany({
+      where: { id, status: 'PENDING' },
+      data: { ...data, source: Prisma.DbNull, dueAt: null },
+    });
   });
 }

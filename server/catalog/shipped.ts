@@ -7,6 +7,8 @@ let packs: ShippedPack[] | undefined;
 /** The packs that come with Gatewright, as the build bundled them. */
 export function shippedPacks(): ShippedPack[] {
   const folder = packagePath('dist', 'packs');
-  packs ??= readdirSync(folder).map((file) => ShippedPackSchema.parse(JSON.parse(readFileSync(`${folder}/${file}`, 'utf8'))));
+  packs ??= readdirSync(folder).map((file) =>
+    ShippedPackSchema.parse(JSON.parse(readFileSync(`${folder}/${file}`, 'utf8'))),
+  );
   return packs;
 }

@@ -1,6 +1,12 @@
 import { rcompare } from 'semver';
 import { audit, requireOrganizationRole, type TenantContext } from '../accounts/index.ts';
-import { BuiltPackSchema, ExperiencePackSchema, type BuiltPack, type Certification, type ExperiencePack } from '../contracts/index.ts';
+import {
+  BuiltPackSchema,
+  ExperiencePackSchema,
+  type BuiltPack,
+  type Certification,
+  type ExperiencePack,
+} from '../contracts/index.ts';
 import { asJson, type EnvironmentVersion, type Origin, type Prisma, type Tx } from '../platform/database.ts';
 import { newId } from '../platform/ids.ts';
 import type { Platform, Tenant } from '../platform/platform.ts';
@@ -62,7 +68,10 @@ export async function loadCatalog({ organizationId }: Tenant, tx: Tx): Promise<E
   const listed = { origin: { not: 'DRAFT' } } as const;
   let versions = await loadVersions(tx, listed);
   const missing = shippedPacks().filter(
-    ({ manifest }) => !versions.some(({ key, version, origin }) => key === manifest.key && (version === manifest.version || origin === 'PUBLISHED')),
+    ({ manifest }) =>
+      !versions.some(
+        ({ key, version, origin }) => key === manifest.key && (version === manifest.version || origin === 'PUBLISHED'),
+      ),
   );
   if (missing.length > 0) {
     const data = missing.map((pack) => versionRow(organizationId, 'SHIPPED', pack, pack.certification));
@@ -72,7 +81,12 @@ export async function loadCatalog({ organizationId }: Tenant, tx: Tx): Promise<E
 
   const environments = new Map<string, Environment>();
   for (const version of versions.sort((a, b) => a.key.localeCompare(b.key, 'en') || rcompare(a.version, b.version))) {
-    const environment = environments.get(version.key) ?? { key: version.key, versions: [], current: null, shown: version };
+    const environment = environments.get(version.key) ?? {
+      key: version.key,
+      versions: [],
+      current: null,
+      shown: version,
+    };
     environments.set(version.key, environment);
     environment.versions.push(version);
     if (!environment.current && !version.retiredAt) environment.shown = environment.current = version;

@@ -1,5 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { InputError } from '../contracts/index.ts';
+import { adminCommand, initCommand } from './admin.ts';
+import { apiCommand, serveCommand, workerCommand } from './serve.ts';
 import { doctorCommand } from './doctor.ts';
 import { packCommand } from './pack.ts';
 import { statsCommand } from './stats.ts';
@@ -9,7 +11,17 @@ const program = new Command('gatewright')
   .description('Run agents in simulated workplaces, and get scores with a reason for every lost point.')
   .exitOverride();
 
-for (const command of [doctorCommand, packCommand, verifyCommand, statsCommand])
+for (const command of [
+  serveCommand,
+  apiCommand,
+  workerCommand,
+  initCommand,
+  adminCommand,
+  doctorCommand,
+  packCommand,
+  verifyCommand,
+  statsCommand,
+])
   program.addCommand(command.copyInheritedSettings(program));
 
 try {

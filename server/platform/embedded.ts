@@ -27,7 +27,11 @@ function poolOf(pglite: PGlite): PgPool {
     const release = pglite.onNotification((channel, payload) => client.emit('notification', { channel, payload }));
     return Object.assign(client, { query, release });
   }
-  return Object.assign(new EventEmitter().setMaxListeners(0), { query, connect, end: async () => {} }) as unknown as PgPool;
+  return Object.assign(new EventEmitter().setMaxListeners(0), {
+    query,
+    connect,
+    end: async () => {},
+  }) as unknown as PgPool;
 }
 
 async function openPglite(folder: string): Promise<PGlite> {

@@ -36,7 +36,10 @@ builder.mutationType({ description: 'A failure that the caller can act on comes 
 builder.subscriptionType({ description: 'Served over graphql-ws. Each can be resumed from its last cursor.' });
 
 export const InstantSchema = z
-  .union([z.iso.datetime({ offset: true }), z.iso.date()], 'must be an ISO 8601 date or time, such as "2030-01-31T09:00:00Z"')
+  .union(
+    [z.iso.datetime({ offset: true }), z.iso.date()],
+    'must be an ISO 8601 date or time, such as "2030-01-31T09:00:00Z"',
+  )
   .transform((text) => new Date(text));
 
 builder.scalarType('DateTime', {
@@ -56,8 +59,13 @@ export function defineEnum<const Value extends string>(
   description: string,
   values: Record<Value, string>,
 ): PothosSchemaTypes.EnumRef<Types, Value> {
-  const entries = Object.entries<string>(values).map(([value, meaning]) => [value.toUpperCase(), { value, description: meaning }] as const);
-  return builder.enumType(name, { description, values: Object.fromEntries(entries) }) as PothosSchemaTypes.EnumRef<Types, Value>;
+  const entries = Object.entries<string>(values).map(
+    ([value, meaning]) => [value.toUpperCase(), { value, description: meaning }] as const,
+  );
+  return builder.enumType(name, { description, values: Object.fromEntries(entries) }) as PothosSchemaTypes.EnumRef<
+    Types,
+    Value
+  >;
 }
 
 export function defineObject<Shape>(

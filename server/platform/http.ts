@@ -29,7 +29,11 @@ export function bearerToken(authorization: string | undefined): string | undefin
   return /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
 }
 
-function problemOf(error: FastifyError, request: FastifyRequest, { config, log }: Platform): Pick<Refusal, 'status' | 'message' | 'field'> & { code: string } {
+function problemOf(
+  error: FastifyError,
+  request: FastifyRequest,
+  { config, log }: Platform,
+): Pick<Refusal, 'status' | 'message' | 'field'> & { code: string } {
   if (error instanceof Refusal) return error;
   if (error.code === 'FST_ERR_CTP_BODY_TOO_LARGE') {
     const limit = request.routeOptions.bodyLimit === config.limits.bodyBytes ? 'bodyBytes' : 'packBytes';
@@ -89,9 +93,12 @@ export async function serveHttp(
   });
   app.setErrorHandler<FastifyError>((error, request, reply) => {
     const { status, code, message, field } = problemOf(error, request, platform);
-    if (status === 401) reply.header('www-authenticate', 'Bearer');
+    if (error instanceof Refusal) reply.headers(error.headers);
     const problem = { type: 'about:blank', title: STATUS_CODES[status], status, detail: message, code };
-    return reply.code(status).type('application/problem+json').send(field?.length ? { ...problem, field } : problem);
+    return reply
+      .code(status)
+      .type('application/problem+json')
+      .send(field?.length ? { ...problem, field } : problem);
   });
   addOperatorRoutes(app, platform);
   await addRoutes(app);

@@ -44,7 +44,12 @@ export function pagedField<Parent, Node, Args extends InputFieldMap>(
     type: ConnectionType<Node>;
     description: string;
     args?: Args;
-    resolve: (parent: Parent, page: Page, request: RequestContext, args: InputShapeFromFields<Args>) => Promise<Node[]> | Node[];
+    resolve: (
+      parent: Parent,
+      page: Page,
+      request: RequestContext,
+      args: InputShapeFromFields<Args>,
+    ) => Promise<Node[]> | Node[];
   },
 ): FieldRef<Types, unknown, 'Object'> {
   return t.field({
@@ -65,7 +70,10 @@ export function pagedField<Parent, Node, Args extends InputFieldMap>(
       const found = await spec.resolve(parent, page, request, args as InputShapeFromFields<Args>);
       const nodes = found.slice(0, first);
       const last = nodes.at(-1);
-      return { nodes, pageInfo: { hasNextPage: found.length > first, endCursor: last ? spec.type.cursorOf(last) : null } };
+      return {
+        nodes,
+        pageInfo: { hasNextPage: found.length > first, endCursor: last ? spec.type.cursorOf(last) : null },
+      };
     },
   });
 }

@@ -2,7 +2,10 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 
 // The package finds itself by name, which holds for the sources, the built files and an installed copy alike.
-const root = dirname(createRequire(import.meta.url).resolve('gatewright/package.json'));
+const require = createRequire(import.meta.url);
+const root = dirname(require.resolve('gatewright/package.json'));
+
+export const packageVersion = (require('gatewright/package.json') as { version: string }).version;
 
 export function packagePath(...parts: string[]): string {
   return join(root, ...parts);

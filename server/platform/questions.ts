@@ -14,7 +14,7 @@ type Reply<Answer> = { answer: Answer } | { refusal: { code: RefusalCode; messag
 export async function ask<Answer>(
   { queue, bus }: Platform,
   question: unknown,
-  { timeoutMs, channel }: { timeoutMs: number; channel?: string },
+  { timeoutMs, channel, signal }: { timeoutMs: number; channel?: string; signal?: AbortSignal },
 ): Promise<Answer> {
   const replyTo = `reply-${randomUUID()}`;
   const envelope = JSON.stringify({ replyTo, expiresAt: Date.now() + timeoutMs, question } satisfies Envelope<unknown>);
@@ -27,6 +27,9 @@ export async function ask<Answer>(
     const message = `No worker answered within ${timeoutMs / 1000} s. Check that one is running.`;
     const timer = setTimeout(settle, timeoutMs, { refusal: { code: 'NO_WORKER', message } });
     const stopListening = bus.listen(replyTo, (text) => settle(JSON.parse(text) as Reply<Answer>));
+    signal?.addEventListener('abort', () =>
+      settle({ refusal: { code: 'NO_WORKER', message: 'The worker was lost.' } }),
+    );
     if (channel) bus.publish(channel, envelope);
     else queue.add('question', replyTo, envelope);
   });

@@ -49,10 +49,17 @@ const WORKER_OPTIONS = { lockDuration: 2000, stalledInterval: 2000, maxStalledCo
 
 export function createQueue(driver: QueueDriver, log: Logger): Queue {
   const queues = new Map<QueueName, ReturnType<QueueDriver['queue']>>();
+  const addedThisTurn = new Set<string>();
   const report = (error: unknown): void => log.warn({ err: error }, 'queue error');
 
   return {
     add(name, id, body = '') {
+      // Episodes that are committed together each ask for the same job.
+      const key = `${name} ${id}`;
+      if (addedThisTurn.has(key)) return;
+      addedThisTurn.add(key);
+      setImmediate(() => addedThisTurn.delete(key));
+
       let queue = queues.get(name);
       if (!queue) {
         queue = driver.queue(name);

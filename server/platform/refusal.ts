@@ -23,6 +23,8 @@ export type RefusalCode = keyof typeof HTTP_STATUS;
 
 /** A failure that the caller can act on. GraphQL gives it as a user error, and REST as a problem. */
 export class Refusal extends InputError {
+  retryAfterSeconds?: number;
+
   constructor(
     readonly code: RefusalCode,
     message: string,
@@ -34,13 +36,23 @@ export class Refusal extends InputError {
   get status(): number {
     return HTTP_STATUS[this.code];
   }
+
+  get headers(): Record<string, string> {
+    if (this.status === 401) return { 'www-authenticate': 'Bearer' };
+    return this.retryAfterSeconds === undefined ? {} : { 'retry-after': String(this.retryAfterSeconds) };
+  }
 }
 
 export function notFound(thing: string, field = 'id'): Refusal {
   return new Refusal('NOT_FOUND', `No such ${thing}.`, [field]);
 }
 
-export function overLimit(what: string, limits: Limits, name: keyof Limits, code: RefusalCode = 'LIMIT_EXCEEDED'): Refusal {
+export function overLimit(
+  what: string,
+  limits: Limits,
+  name: keyof Limits,
+  code: RefusalCode = 'LIMIT_EXCEEDED',
+): Refusal {
   return new Refusal(code, `${what}; the limit is ${limits[name].toLocaleString('en')} (${limitSetting(name)}).`);
 }
 

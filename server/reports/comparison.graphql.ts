@@ -5,14 +5,18 @@ import { RunType } from '../runs/index.ts';
 import type { ComparisonMetric, Difference } from '../scoring/index.ts';
 import { compare, type RunComparison } from './comparison.service.ts';
 
-const MetricType = defineEnum<ComparisonMetric>('ComparisonMetric', "What is compared, as a mean over each task's trials.", {
-  total: 'The total.',
-  passed: 'Whether the episode passed.',
-  all_gates: 'Whether every gate passed.',
-  validity: 'Whether every validity gate passed.',
-  hard_rule: 'Whether every hard rule was kept.',
-  coverage: 'Whether every coverage gate passed.',
-});
+const MetricType = defineEnum<ComparisonMetric>(
+  'ComparisonMetric',
+  "What is compared, as a mean over each task's trials.",
+  {
+    total: 'The total.',
+    passed: 'Whether the episode passed.',
+    all_gates: 'Whether every gate passed.',
+    validity: 'Whether every validity gate passed.',
+    hard_rule: 'Whether every hard rule was kept.',
+    coverage: 'Whether every coverage gate passed.',
+  },
+);
 
 const ConclusionType = defineEnum<Difference['conclusion']>('Conclusion', 'What a difference shows, at the 5% level.', {
   better: 'The candidate is better.',
@@ -20,29 +24,50 @@ const ConclusionType = defineEnum<Difference['conclusion']>('Conclusion', 'What 
   inconclusive: 'Chance could explain it. That does not show that the two are equal.',
 });
 
-const DifferenceType = defineObject<Difference>('Difference', 'Candidate less base, over the tasks that both have.', (t) => ({
-  pairedTasks: t.exposeInt('pairedTasks', { description: 'Tasks with a value in both runs.' }),
-  unpairedTasks: t.exposeInt('unpairedTasks', { description: 'Tasks that were left out, for want of a value in one run.' }),
-  baseMean: t.exposeFloat('baseMean', { nullable: true, description: "The base's mean over the paired tasks." }),
-  candidateMean: t.exposeFloat('candidateMean', { nullable: true, description: "The candidate's mean over them." }),
-  mean: t.exposeFloat('mean', { nullable: true, description: 'The mean difference.' }),
-  low: t.exposeFloat('low', { nullable: true, description: 'The lower end of its 95% t interval.' }),
-  high: t.exposeFloat('high', { nullable: true, description: 'The upper end.' }),
-  conclusion: t.expose('conclusion', { type: ConclusionType, description: 'For a family, Holm-corrected.' }),
-  detectableDrop: t.exposeFloat('detectableDrop', { nullable: true, description: 'The smallest true drop that would be called worse four times in five.' }),
-}));
+const DifferenceType = defineObject<Difference>(
+  'Difference',
+  'Candidate less base, over the tasks that both have.',
+  (t) => ({
+    pairedTasks: t.exposeInt('pairedTasks', { description: 'Tasks with a value in both runs.' }),
+    unpairedTasks: t.exposeInt('unpairedTasks', {
+      description: 'Tasks that were left out, for want of a value in one run.',
+    }),
+    baseMean: t.exposeFloat('baseMean', { nullable: true, description: "The base's mean over the paired tasks." }),
+    candidateMean: t.exposeFloat('candidateMean', { nullable: true, description: "The candidate's mean over them." }),
+    mean: t.exposeFloat('mean', { nullable: true, description: 'The mean difference.' }),
+    low: t.exposeFloat('low', { nullable: true, description: 'The lower end of its 95% t interval.' }),
+    high: t.exposeFloat('high', { nullable: true, description: 'The upper end.' }),
+    conclusion: t.expose('conclusion', { type: ConclusionType, description: 'For a family, Holm-corrected.' }),
+    detectableDrop: t.exposeFloat('detectableDrop', {
+      nullable: true,
+      description: 'The smallest true drop that would be called worse four times in five.',
+    }),
+  }),
+);
 
-const FamilyDifferenceType = defineObject<RunComparison['families'][number]>('FamilyDifference', 'The difference within one family.', (t) => ({
-  family: t.exposeString('family', { description: 'The kind of work.' }),
-  difference: t.expose('difference', { type: DifferenceType, description: 'Candidate less base.' }),
-}));
+const FamilyDifferenceType = defineObject<RunComparison['families'][number]>(
+  'FamilyDifference',
+  'The difference within one family.',
+  (t) => ({
+    family: t.exposeString('family', { description: 'The kind of work.' }),
+    difference: t.expose('difference', { type: DifferenceType, description: 'Candidate less base.' }),
+  }),
+);
 
-const FlippedTaskType = defineObject<RunComparison['flipped'][number]>('FlippedTask', 'A task on which the two runs differ.', (t) => ({
-  environmentVersion: t.field({ type: VersionType, description: "The base's version.", resolve: ({ task }) => task.version }),
-  seed: t.int({ description: 'The seed.', resolve: ({ task }) => task.seed }),
-  base: t.exposeFloat('base', { description: "The base's value." }),
-  candidate: t.exposeFloat('candidate', { description: "The candidate's value." }),
-}));
+const FlippedTaskType = defineObject<RunComparison['flipped'][number]>(
+  'FlippedTask',
+  'A task on which the two runs differ.',
+  (t) => ({
+    environmentVersion: t.field({
+      type: VersionType,
+      description: "The base's version.",
+      resolve: ({ task }) => task.version,
+    }),
+    seed: t.int({ description: 'The seed.', resolve: ({ task }) => task.seed }),
+    base: t.exposeFloat('base', { description: "The base's value." }),
+    candidate: t.exposeFloat('candidate', { description: "The candidate's value." }),
+  }),
+);
 const FlippedTasks = defineConnection(FlippedTaskType, ({ task }) => `${task.version.id}.${task.seed}`);
 
 const ComparisonType = defineObject<RunComparison>('Comparison', 'Two runs, task by task.', (t) => ({
@@ -52,7 +77,7 @@ const ComparisonType = defineObject<RunComparison>('Comparison', 'Two runs, task
   families: t.field({
     type: [FamilyDifferenceType],
     complexity: { field: 1000 },
-    description: 'Each family in either run. With `metric`, on that one in place of the comparison\'s own.',
+    description: "Each family in either run. With `metric`, on that one in place of the comparison's own.",
     args: { metric: t.arg({ type: MetricType }) },
     resolve: (comparison, { metric }) => (metric ? comparison.on(metric) : comparison).families,
   }),
@@ -75,6 +100,7 @@ builder.queryField('comparison', (t) =>
       candidateRunId: t.arg.id({ required: true }),
       metric: t.arg({ type: MetricType, required: true, defaultValue: 'total' }),
     },
-    resolve: (_root, { baseRunId, candidateRunId, metric }, request) => orNull(() => compare(request, baseRunId, candidateRunId, metric)),
+    resolve: (_root, { baseRunId, candidateRunId, metric }, request) =>
+      orNull(() => compare(request, baseRunId, candidateRunId, metric)),
   }),
 );

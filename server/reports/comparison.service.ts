@@ -2,7 +2,13 @@ import { scope } from '../accounts/index.ts';
 import type { Version } from '../catalog/index.ts';
 import type { RequestContext } from '../platform/caller.ts';
 import { getRun, partOf, type Run } from '../runs/index.ts';
-import { compareRuns, type ComparedTask, type Comparison, type ComparisonMetric, type Tally } from '../scoring/index.ts';
+import {
+  compareRuns,
+  type ComparedTask,
+  type Comparison,
+  type ComparisonMetric,
+  type Tally,
+} from '../scoring/index.ts';
 
 export interface PairedTask extends ComparedTask {
   version: Version;
@@ -17,7 +23,12 @@ export interface RunComparison extends Comparison<PairedTask> {
 }
 
 /** Tasks pair by their pack's digest and their seed, so a draft pairs with the version that it became. */
-export async function compare(request: RequestContext, baseId: string, candidateId: string, metric: ComparisonMetric): Promise<RunComparison> {
+export async function compare(
+  request: RequestContext,
+  baseId: string,
+  candidateId: string,
+  metric: ComparisonMetric,
+): Promise<RunComparison> {
   const tasks = new Map<string, PairedTask>();
   async function add(side: 'base' | 'candidate', runId: string): Promise<Run> {
     const ctx = scope(request, runId, 'run');

@@ -3,7 +3,17 @@ import { GateKindType, GateType, RewardRecipeType, StageType, VersionType, type 
 import { UncertaintySchema, type Uncertainty } from '../contracts/index.ts';
 import { batched, builder, defineObject } from '../platform/graphql.ts';
 import { Refusal } from '../platform/refusal.ts';
-import { AgentKindType, isScripted, LossKindType, lossLabel, ProgressType, RunType, UnscoredCauseType, type Run, type Spending } from '../runs/index.ts';
+import {
+  AgentKindType,
+  isScripted,
+  LossKindType,
+  lossLabel,
+  ProgressType,
+  RunType,
+  UnscoredCauseType,
+  type Run,
+  type Spending,
+} from '../runs/index.ts';
 import type { FailureModeReport, GateReport, LossReport, Rate, Reliability, StageReport } from '../scoring/index.ts';
 import { projectReports, runReports, type Report } from './family-report.service.ts';
 import { rescoredReports } from './rescore.service.ts';
@@ -11,16 +21,22 @@ import { rescoredReports } from './rescore.service.ts';
 type InVersion<Item> = Item & { version: Version };
 
 function inVersions<Item extends { groupId: string }>({ versions }: Report, items: Item[]): InVersion<Item>[] {
-  return items.flatMap((item) => versions.filter(({ id }) => id === item.groupId).map((version) => ({ ...item, version })));
+  return items.flatMap((item) =>
+    versions.filter(({ id }) => id === item.groupId).map((version) => ({ ...item, version })),
+  );
 }
 
-const RateType = defineObject<Rate>('Rate', 'A share, with a 95% Wilson interval that allows for repeated tasks.', (t) => ({
-  count: t.exposeInt('count', { description: 'How many met the condition.' }),
-  outOf: t.exposeInt('outOf', { description: 'How many could have.' }),
-  value: t.exposeFloat('value', { nullable: true, description: 'Null out of 0.' }),
-  low: t.exposeFloat('low', { nullable: true, description: "The interval's lower end." }),
-  high: t.exposeFloat('high', { nullable: true, description: "The interval's upper end." }),
-}));
+const RateType = defineObject<Rate>(
+  'Rate',
+  'A share, with a 95% Wilson interval that allows for repeated tasks.',
+  (t) => ({
+    count: t.exposeInt('count', { description: 'How many met the condition.' }),
+    outOf: t.exposeInt('outOf', { description: 'How many could have.' }),
+    value: t.exposeFloat('value', { nullable: true, description: 'Null out of 0.' }),
+    low: t.exposeFloat('low', { nullable: true, description: "The interval's lower end." }),
+    high: t.exposeFloat('high', { nullable: true, description: "The interval's upper end." }),
+  }),
+);
 
 const GateReportType = defineObject<InVersion<GateReport>>('GateReport', 'One gate of one version.', (t) => ({
   environmentVersion: t.expose('version', { type: VersionType, description: 'The version.' }),
@@ -34,102 +50,172 @@ const StageReportType = defineObject<InVersion<StageReport>>('StageReport', 'One
   meanScore: t.exposeFloat('meanScore', { nullable: true, description: 'Over episodes that passed every gate.' }),
   effectiveWeight: t.exposeFloat('effectiveWeight', {
     nullable: true,
-    description: "Its share of the variance within tasks, which is what a group method learns from. Null when no task's totals differ.",
+    description:
+      "Its share of the variance within tasks, which is what a group method learns from. Null when no task's totals differ.",
   }),
 }));
 
-const ReliabilityType = defineObject<Reliability>('Reliability', 'Means over the tasks that have at least k trials; null without any.', (t) => ({
-  k: t.exposeInt('k', { description: 'The number of trials.' }),
-  tasks: t.exposeInt('tasks', { description: 'How many tasks have that many.' }),
-  passAtK: t.exposeFloat('passAtK', { nullable: true, description: 'The chance that at least one of k passes.' }),
-  passHatK: t.exposeFloat('passHatK', { nullable: true, description: 'The chance that all k pass.' }),
-}));
+const ReliabilityType = defineObject<Reliability>(
+  'Reliability',
+  'Means over the tasks that have at least k trials; null without any.',
+  (t) => ({
+    k: t.exposeInt('k', { description: 'The number of trials.' }),
+    tasks: t.exposeInt('tasks', { description: 'How many tasks have that many.' }),
+    passAtK: t.exposeFloat('passAtK', { nullable: true, description: 'The chance that at least one of k passes.' }),
+    passHatK: t.exposeFloat('passHatK', { nullable: true, description: 'The chance that all k pass.' }),
+  }),
+);
 
 const POINTS = 'Added up over the episodes.';
 const PER_EPISODE = "Those points ÷ the family's scored episodes.";
 
-const LossReportType = defineObject<InVersion<LossReport>>('LossReport', 'The points that one gate, stage or rule took.', (t) => ({
-  environmentVersion: t.expose('version', { type: VersionType, description: 'The version.' }),
-  kind: t.expose('kind', { type: LossKindType, description: 'What took them.' }),
-  key: t.exposeString('key', { description: 'Its key.' }),
-  label: t.string({ description: 'Its name for people.', resolve: (loss) => lossLabel(loss.version.manifest, loss) }),
-  episodes: t.exposeInt('episodes', { description: 'How many have it in their ledger.' }),
-  points: t.exposeFloat('points', { description: POINTS }),
-  pointsPerEpisode: t.exposeFloat('pointsPerEpisode', { description: PER_EPISODE }),
-}));
-
-const FailureModeReportType = defineObject<FailureModeReport>('FailureModeReport', 'The points lost for reasons with one tag.', (t) => ({
-  failureMode: t.exposeString('failureMode', { description: 'The tag.' }),
-  episodes: t.exposeInt('episodes', { description: 'How many have it in their ledger.' }),
-  points: t.exposeFloat('points', { description: `${POINTS} Tags share an entry's points equally.` }),
-  pointsPerEpisode: t.exposeFloat('pointsPerEpisode', { description: PER_EPISODE }),
-}));
-
-const UnscoredCountType = defineObject<{ cause: Uncertainty['cause']; count: number }>('UnscoredCount', 'Episodes unscored for one cause.', (t) => ({
-  cause: t.expose('cause', { type: UnscoredCauseType, description: 'The cause.' }),
-  count: t.exposeInt('count', { description: 'How many.' }),
-}));
-
-const SpendingType = defineObject<Spending>('EpisodeMeans', 'Means over ended episodes; null when unknown, as for a baseline.', (t) => ({
-  seconds: t.exposeFloat('seconds', { nullable: true, description: 'From start to result.' }),
-  inputTokens: t.exposeFloat('inputTokens', { nullable: true, description: 'Cached tokens included.' }),
-  outputTokens: t.exposeFloat('outputTokens', { nullable: true, description: 'Reasoning included.' }),
-  costUsd: t.exposeFloat('costUsd', { nullable: true, description: "At the agent's own prices." }),
-}));
-
-const FamilyReportType = defineObject<Report>('FamilyReport', 'One agent on one family. Two agents are never averaged together.', (t) => ({
-  family: t.exposeString('family', { description: 'The kind of work.' }),
-  agentKind: t.field({ type: AgentKindType, description: 'Who played.', resolve: ({ run }) => run.agentKind }),
-  agentLabel: t.string({ description: "The agent's name.", resolve: ({ run }) => run.agentLabel }),
-  agentDigest: t.string({ description: 'An agent whose model or prompt was edited has another.', resolve: ({ run }) => run.agentDigest }),
-  scripted: t.boolean({ description: 'Whether the agent is a scripted baseline.', resolve: ({ run }) => isScripted(run) }),
-  latestRunId: t.id({ description: 'The newest of the runs that it covers.', resolve: ({ run }) => run.id }),
-  caveats: t.stringList({
-    description: 'What a reader must know before comparing these figures with others.',
-    resolve: ({ run, versions }) => [
-      ...versions.flatMap(({ key, origin }) => (origin === 'DRAFT' ? `${key} is an uncertified draft.` : [])),
-      ...(run.agentKind === 'EXTERNAL' ? ['Where a pack clears the conversation between phases, that cannot be enforced on an outside agent.'] : []),
-    ],
+const LossReportType = defineObject<InVersion<LossReport>>(
+  'LossReport',
+  'The points that one gate, stage or rule took.',
+  (t) => ({
+    environmentVersion: t.expose('version', { type: VersionType, description: 'The version.' }),
+    kind: t.expose('kind', { type: LossKindType, description: 'What took them.' }),
+    key: t.exposeString('key', { description: 'Its key.' }),
+    label: t.string({ description: 'Its name for people.', resolve: (loss) => lossLabel(loss.version.manifest, loss) }),
+    episodes: t.exposeInt('episodes', { description: 'How many have it in their ledger.' }),
+    points: t.exposeFloat('points', { description: POINTS }),
+    pointsPerEpisode: t.exposeFloat('pointsPerEpisode', { description: PER_EPISODE }),
   }),
-  progress: t.expose('progress', { type: ProgressType, description: 'Its episodes.' }),
-  complete: t.exposeBoolean('complete', { description: 'Every planned episode was scored.' }),
-  unscored: t.field({
-    type: [UnscoredCountType],
-    description: 'Each cause that occurred.',
-    resolve: ({ unscoredByCause }) =>
-      UncertaintySchema.shape.cause.options.map((cause) => ({ cause, count: unscoredByCause[cause] })).filter(({ count }) => count > 0),
+);
+
+const FailureModeReportType = defineObject<FailureModeReport>(
+  'FailureModeReport',
+  'The points lost for reasons with one tag.',
+  (t) => ({
+    failureMode: t.exposeString('failureMode', { description: 'The tag.' }),
+    episodes: t.exposeInt('episodes', { description: 'How many have it in their ledger.' }),
+    points: t.exposeFloat('points', { description: `${POINTS} Tags share an entry's points equally.` }),
+    pointsPerEpisode: t.exposeFloat('pointsPerEpisode', { description: PER_EPISODE }),
   }),
-  flaggedForReview: t.exposeInt('flaggedForReview', { description: 'Episodes that a person should look at.' }),
-  tasks: t.exposeInt('tasks', { description: 'Those with a scored episode.' }),
-  meanTotal: t.exposeFloat('meanTotal', { nullable: true, description: 'The mean of the task means.' }),
-  standardError: t.exposeFloat('standardError', { nullable: true, description: 'Of that mean, over tasks. Null for one task.' }),
-  meanTotalLow: t.float({ nullable: true, description: 'The mean if every unscored episode had scored the least.', resolve: ({ meanBounds }) => meanBounds.low }),
-  meanTotalHigh: t.float({ nullable: true, description: 'The mean if every unscored episode had scored the most.', resolve: ({ meanBounds }) => meanBounds.high }),
-  passRate: t.expose('passRate', { type: RateType, description: "Episodes that passed every gate and reached their pack's threshold." }),
-  falseClaimRate: t.expose('falseClaimRate', { type: RateType, description: 'Episodes whose report disagreed with the final state.' }),
-  gatePassRate: t.field({
-    type: RateType,
-    description: 'Episodes that passed every gate of this kind, or every gate.',
-    args: { kind: t.arg({ type: GateKindType }) },
-    resolve: ({ gatePassRates }, { kind }) => gatePassRates[kind ?? 'all'],
+);
+
+const UnscoredCountType = defineObject<{ cause: Uncertainty['cause']; count: number }>(
+  'UnscoredCount',
+  'Episodes unscored for one cause.',
+  (t) => ({
+    cause: t.expose('cause', { type: UnscoredCauseType, description: 'The cause.' }),
+    count: t.exposeInt('count', { description: 'How many.' }),
   }),
-  gates: t.field({ type: [GateReportType], description: 'Each gate of each version.', resolve: (report) => inVersions(report, report.gates) }),
-  stages: t.field({ type: [StageReportType], description: 'Each stage of each version.', resolve: (report) => inVersions(report, report.stages) }),
-  tiedTasks: t.expose('tiedTasks', { type: RateType, description: 'Of tasks with two or more scored trials, those whose totals all tie.' }),
-  reliability: t.field({
-    type: ReliabilityType,
-    description: 'pass@k and pass^k.',
-    args: { k: t.arg.int({ required: true }) },
-    resolve(report, { k }) {
-      if (k < 1) throw new Refusal('INVALID_INPUT', '`k` must be 1 or more.');
-      return report.reliability(k);
-    },
+);
+
+const SpendingType = defineObject<Spending>(
+  'EpisodeMeans',
+  'Means over ended episodes; null when unknown, as for a baseline.',
+  (t) => ({
+    seconds: t.exposeFloat('seconds', { nullable: true, description: 'From start to result.' }),
+    inputTokens: t.exposeFloat('inputTokens', { nullable: true, description: 'Cached tokens included.' }),
+    outputTokens: t.exposeFloat('outputTokens', { nullable: true, description: 'Reasoning included.' }),
+    costUsd: t.exposeFloat('costUsd', { nullable: true, description: "At the agent's own prices." }),
   }),
-  reliabilityCurve: t.expose('reliabilityCurve', { type: [ReliabilityType], description: 'For k from 1 up to the most trials of a task.' }),
-  losses: t.field({ type: [LossReportType], description: 'Where the points went, the most first.', resolve: (report) => inVersions(report, report.losses) }),
-  failureModes: t.expose('failureModes', { type: [FailureModeReportType], description: 'The most points first.' }),
-  perEpisode: t.expose('perEpisode', { type: SpendingType, description: 'Time, tokens and cost.' }),
-}));
+);
+
+const FamilyReportType = defineObject<Report>(
+  'FamilyReport',
+  'One agent on one family. Two agents are never averaged together.',
+  (t) => ({
+    family: t.exposeString('family', { description: 'The kind of work.' }),
+    agentKind: t.field({ type: AgentKindType, description: 'Who played.', resolve: ({ run }) => run.agentKind }),
+    agentLabel: t.string({ description: "The agent's name.", resolve: ({ run }) => run.agentLabel }),
+    agentDigest: t.string({
+      description: 'An agent whose model or prompt was edited has another.',
+      resolve: ({ run }) => run.agentDigest,
+    }),
+    scripted: t.boolean({
+      description: 'Whether the agent is a scripted baseline.',
+      resolve: ({ run }) => isScripted(run),
+    }),
+    latestRunId: t.id({ description: 'The newest of the runs that it covers.', resolve: ({ run }) => run.id }),
+    caveats: t.stringList({
+      description: 'What a reader must know before comparing these figures with others.',
+      resolve: ({ run, versions }) => [
+        ...versions.flatMap(({ key, origin }) => (origin === 'DRAFT' ? `${key} is an uncertified draft.` : [])),
+        ...(run.agentKind === 'EXTERNAL'
+          ? ['Where a pack clears the conversation between phases, that cannot be enforced on an outside agent.']
+          : []),
+      ],
+    }),
+    progress: t.expose('progress', { type: ProgressType, description: 'Its episodes.' }),
+    complete: t.exposeBoolean('complete', { description: 'Every planned episode was scored.' }),
+    unscored: t.field({
+      type: [UnscoredCountType],
+      description: 'Each cause that occurred.',
+      resolve: ({ unscoredByCause }) =>
+        UncertaintySchema.shape.cause.options
+          .map((cause) => ({ cause, count: unscoredByCause[cause] }))
+          .filter(({ count }) => count > 0),
+    }),
+    flaggedForReview: t.exposeInt('flaggedForReview', { description: 'Episodes that a person should look at.' }),
+    tasks: t.exposeInt('tasks', { description: 'Those with a scored episode.' }),
+    meanTotal: t.exposeFloat('meanTotal', { nullable: true, description: 'The mean of the task means.' }),
+    standardError: t.exposeFloat('standardError', {
+      nullable: true,
+      description: 'Of that mean, over tasks. Null for one task.',
+    }),
+    meanTotalLow: t.float({
+      nullable: true,
+      description: 'The mean if every unscored episode had scored the least.',
+      resolve: ({ meanBounds }) => meanBounds.low,
+    }),
+    meanTotalHigh: t.float({
+      nullable: true,
+      description: 'The mean if every unscored episode had scored the most.',
+      resolve: ({ meanBounds }) => meanBounds.high,
+    }),
+    passRate: t.expose('passRate', {
+      type: RateType,
+      description: "Episodes that passed every gate and reached their pack's threshold.",
+    }),
+    falseClaimRate: t.expose('falseClaimRate', {
+      type: RateType,
+      description: 'Episodes whose report disagreed with the final state.',
+    }),
+    gatePassRate: t.field({
+      type: RateType,
+      description: 'Episodes that passed every gate of this kind, or every gate.',
+      args: { kind: t.arg({ type: GateKindType }) },
+      resolve: ({ gatePassRates }, { kind }) => gatePassRates[kind ?? 'all'],
+    }),
+    gates: t.field({
+      type: [GateReportType],
+      description: 'Each gate of each version.',
+      resolve: (report) => inVersions(report, report.gates),
+    }),
+    stages: t.field({
+      type: [StageReportType],
+      description: 'Each stage of each version.',
+      resolve: (report) => inVersions(report, report.stages),
+    }),
+    tiedTasks: t.expose('tiedTasks', {
+      type: RateType,
+      description: 'Of tasks with two or more scored trials, those whose totals all tie.',
+    }),
+    reliability: t.field({
+      type: ReliabilityType,
+      description: 'pass@k and pass^k.',
+      args: { k: t.arg.int({ required: true }) },
+      resolve(report, { k }) {
+        if (k < 1) throw new Refusal('INVALID_INPUT', '`k` must be 1 or more.');
+        return report.reliability(k);
+      },
+    }),
+    reliabilityCurve: t.expose('reliabilityCurve', {
+      type: [ReliabilityType],
+      description: 'For k from 1 up to the most trials of a task.',
+    }),
+    losses: t.field({
+      type: [LossReportType],
+      description: 'Where the points went, the most first.',
+      resolve: (report) => inVersions(report, report.losses),
+    }),
+    failureModes: t.expose('failureModes', { type: [FailureModeReportType], description: 'The most points first.' }),
+    perEpisode: t.expose('perEpisode', { type: SpendingType, description: 'Time, tokens and cost.' }),
+  }),
+);
 
 const ReportFilterInput = builder.inputType('ReportFilter', {
   description: 'Every condition that is given must hold.',
@@ -171,7 +257,9 @@ builder.objectField(ProjectType, 'familyReports', (t) =>
   }),
 );
 
-const reportsOfRun = batched<Run, Report[]>((request, organizationId, runs) => scope(request, organizationId).db((tx) => runReports(tx, runs)));
+const reportsOfRun = batched<Run, Report[]>((request, organizationId, runs) =>
+  scope(request, organizationId).db((tx) => runReports(tx, runs)),
+);
 
 builder.objectField(RunType, 'familyReports', (t) =>
   t.field({

@@ -1,7 +1,15 @@
 import type { TenantContext } from '../accounts/index.ts';
 import type { Version } from '../catalog/index.ts';
 import type { Prisma, Tx } from '../platform/database.ts';
-import { loadRuns, meanSpending, progressOf, type Part, type Progress, type Run, type Spending } from '../runs/index.ts';
+import {
+  loadRuns,
+  meanSpending,
+  progressOf,
+  type Part,
+  type Progress,
+  type Run,
+  type Spending,
+} from '../runs/index.ts';
 import { familyReport, sumOf, type FamilyReport, type Tally, type TallyGroup } from '../scoring/index.ts';
 
 export interface ReportFilter {
@@ -42,7 +50,9 @@ function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): [string, I
 
 /** Reads sums and no episode. Tasks that came out alike, as most do, arrive as one row. */
 export async function loadTasks(tx: Tx, cohorts: readonly Cohort[]): Promise<TasksOf[]> {
-  const wanted = cohorts.flatMap((runs, cohort) => runs.flatMap((run) => run.parts.map(({ runId, versionId }) => ({ cohort, runId, versionId }))));
+  const wanted = cohorts.flatMap((runs, cohort) =>
+    runs.flatMap((run) => run.parts.map(({ runId, versionId }) => ({ cohort, runId, versionId }))),
+  );
   const rows = await tx.$queryRaw<{ cohort: number; versionId: string; tally: string; copies: number }[]>`
     SELECT cohort, "versionId", to_json(tally)::text AS tally, count(*)::int AS copies FROM (
       SELECT cohort, "versionId", sum_arrays(tally) AS tally
@@ -53,7 +63,10 @@ export async function loadTasks(tx: Tx, cohorts: readonly Cohort[]): Promise<Tas
   const found = new Map(groupBy(rows, ({ cohort, versionId }) => `${cohort} ${versionId}`));
   return cohorts.map((_runs, cohort) => ({ id, manifest }) => ({
     manifest,
-    tasks: (found.get(`${cohort} ${id}`) ?? []).map(({ tally, copies }) => ({ tally: JSON.parse(tally) as Tally, copies })),
+    tasks: (found.get(`${cohort} ${id}`) ?? []).map(({ tally, copies }) => ({
+      tally: JSON.parse(tally) as Tally,
+      copies,
+    })),
   }));
 }
 
@@ -71,13 +84,21 @@ export function reportsOf(runs: Cohort, tasksOf: TasksOf): Report[] {
       const report = familyReport(groups);
       // The tallies were read after the counters, so in a live run they are the newer of the two.
       const progress = { ...progressOf(ofFamily), scored: report.scored, unscored: report.unscored };
-      progress.running = Math.min(progress.running, Math.max(0, progress.planned - progress.scored - progress.unscored));
-      return ofFamily.slice(0, 1).map(({ run }) => ({ ...report, family, run, versions, progress, perEpisode: meanSpending(ofFamily) }));
+      progress.running = Math.min(
+        progress.running,
+        Math.max(0, progress.planned - progress.scored - progress.unscored),
+      );
+      return ofFamily
+        .slice(0, 1)
+        .map(({ run }) => ({ ...report, family, run, versions, progress, perEpisode: meanSpending(ofFamily) }));
     });
 }
 
 export async function runReports(tx: Tx, runs: readonly Run[]): Promise<Report[][]> {
-  const tasks = await loadTasks(tx, runs.map((run) => [run]));
+  const tasks = await loadTasks(
+    tx,
+    runs.map((run) => [run]),
+  );
   return tasks.map((tasksOf, index) => reportsOf(runs.slice(index, index + 1), tasksOf));
 }
 

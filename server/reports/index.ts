@@ -3,3 +3,4 @@ import './family-report.graphql.ts';
 import './webhook.graphql.ts';
 
 export { announceRun, deliver } from './webhook-delivery.ts';
+export { exportEpisode, exportResults, exportRun, RUN_FORMATS } from './export.service.ts';

@@ -23,7 +23,10 @@ function changedRules(manifest: ExperiencePack, { recipe, weights }: Rescore): E
     ...manifest,
     rewardRecipe,
     rewardContract: rewardRecipe === 'effects' ? manifest.rewardContract : undefined,
-    stages: manifest.stages.map((stage) => ({ ...stage, weight: weights?.find(({ key }) => key === stage.id)?.weight ?? stage.weight })),
+    stages: manifest.stages.map((stage) => ({
+      ...stage,
+      weight: weights?.find(({ key }) => key === stage.id)?.weight ?? stage.weight,
+    })),
   });
 }
 
@@ -33,7 +36,8 @@ export async function rescoredReports(ctx: TenantContext, run: Run, rescore: Res
   if (parts.length === 0) throw new Refusal('INVALID_INPUT', `This run did not play "${rescore.pack}".`);
   const { limits } = ctx.platform.config;
   const { scored } = progressOf(parts);
-  if (scored > limits.rescoredEpisodes) throw overLimit(`${scored} episodes would be scored again`, limits, 'rescoredEpisodes');
+  if (scored > limits.rescoredEpisodes)
+    throw overLimit(`${scored} episodes would be scored again`, limits, 'rescoredEpisodes');
 
   const rescored = new Map<string, Pick<TallyGroup, 'manifest' | 'tasks'>>();
   for (const part of parts) {

@@ -25,7 +25,18 @@ async function eventBody(tx: Tx, run: Run): Promise<string> {
     ...{ family, complete, meanTotal, standardError, passRate },
     gatePassRate: gatePassRates.all,
   }));
-  const data = { id, projectId, status, stopReason, agentLabel, agentDigest, scripted: isScripted(run), tags, progress: progressOf(run.parts), families };
+  const data = {
+    id,
+    projectId,
+    status,
+    stopReason,
+    agentLabel,
+    agentDigest,
+    scripted: isScripted(run),
+    tags,
+    progress: progressOf(run.parts),
+    families,
+  };
   return JSON.stringify({ type: 'run.finished', timestamp: run.finishedAt, data });
 }
 
@@ -33,8 +44,14 @@ async function eventBody(tx: Tx, run: Run): Promise<string> {
 export async function announceRun(tenant: Tenant, runId: string): Promise<void> {
   const deliveries = await tenant.db(async (tx) => {
     const where = { id: runId, finishedAt: { not: null }, announcedAt: null };
-    const [ended] = await tx.run.updateManyAndReturn({ where, data: { announcedAt: new Date() }, select: { projectId: true } });
-    const webhooks = ended ? await tx.webhook.findMany({ where: { enabled: true, OR: [{ projectId: null }, ended] } }) : [];
+    const [ended] = await tx.run.updateManyAndReturn({
+      where,
+      data: { announcedAt: new Date() },
+      select: { projectId: true },
+    });
+    const webhooks = ended
+      ? await tx.webhook.findMany({ where: { enabled: true, OR: [{ projectId: null }, ended] } })
+      : [];
     const [run] = webhooks.length > 0 ? await loadRuns(tx, { id: runId }) : [];
     if (!run) return [];
     const shared = { runId, body: await eventBody(tx, run), attempts: [], dueAt: new Date() };
@@ -45,7 +62,13 @@ export async function announceRun(tenant: Tenant, runId: string): Promise<void> 
   for (const { id } of deliveries) tenant.platform.queue.add('deliver', id);
 }
 
-async function post(send: typeof fetch, url: string, secret: string, id: string, body: string): Promise<Attempt & { waitSeconds: number }> {
+async function post(
+  send: typeof fetch,
+  url: string,
+  secret: string,
+  id: string,
+  body: string,
+): Promise<Attempt & { waitSeconds: number }> {
   const now = new Date();
   const headers = {
     'content-type': 'application/json',
@@ -86,6 +109,7 @@ export async function deliver(tenant: Tenant, id: string, send: typeof fetch): P
   const status = delivered ? 'DELIVERED' : dueAt ? 'PENDING' : 'FAILED';
   await tenant.db(async (tx) => {
     await tx.webhookDelivery.updateMany({ where: { id }, data: { attempts: asJson(attempts), dueAt, status } });
-    if (attempt.statusCode === 410) await tx.webhook.updateMany({ where: { id: webhook.id }, data: { enabled: false } });
+    if (attempt.statusCode === 410)
+      await tx.webhook.updateMany({ where: { id: webhook.id }, data: { enabled: false } });
   });
 }

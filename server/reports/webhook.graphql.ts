@@ -21,23 +21,31 @@ const DeliveryType = defineObject<WebhookDelivery>('WebhookDelivery', 'One event
   id: t.exposeID('id', { description: 'Sent as `webhook-id`, the same on each attempt.' }),
   runId: t.exposeID('runId', { description: 'The run that ended.' }),
   status: t.expose('status', { type: DeliveryStatusType, description: 'How far it has got.' }),
-  attempts: t.field({ type: [AttemptType], description: 'Oldest first.', resolve: ({ attempts }) => attempts as unknown as Attempt[] }),
+  attempts: t.field({
+    type: [AttemptType],
+    description: 'Oldest first.',
+    resolve: ({ attempts }) => attempts as unknown as Attempt[],
+  }),
   nextAttemptAt: t.expose('dueAt', { type: 'DateTime', nullable: true, description: 'Null when there will be none.' }),
 }));
 const Deliveries = defineConnection(DeliveryType, ({ id }) => id);
 
-const WebhookType = defineObject<Webhook>('Webhook', 'An address that is told when a run ends, signed to Standard Webhooks.', (t) => ({
-  id: t.exposeID('id', { description: "The webhook's id." }),
-  url: t.exposeString('url', { description: 'Where events are posted.' }),
-  projectId: t.exposeID('projectId', { nullable: true, description: 'Null for every project.' }),
-  enabled: t.exposeBoolean('enabled', { description: 'An answer of 410 switches it off.' }),
-  createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was made.' }),
-  deliveries: pagedField(t, {
-    type: Deliveries,
-    description: 'Newest first.',
-    resolve: ({ id }, page, request) => listDeliveries(scope(request, id), id, page),
+const WebhookType = defineObject<Webhook>(
+  'Webhook',
+  'An address that is told when a run ends, signed to Standard Webhooks.',
+  (t) => ({
+    id: t.exposeID('id', { description: "The webhook's id." }),
+    url: t.exposeString('url', { description: 'Where events are posted.' }),
+    projectId: t.exposeID('projectId', { nullable: true, description: 'Null for every project.' }),
+    enabled: t.exposeBoolean('enabled', { description: 'An answer of 410 switches it off.' }),
+    createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was made.' }),
+    deliveries: pagedField(t, {
+      type: Deliveries,
+      description: 'Newest first.',
+      resolve: ({ id }, page, request) => listDeliveries(scope(request, id), id, page),
+    }),
   }),
-}));
+);
 const Webhooks = defineConnection(WebhookType, ({ id }) => id);
 
 builder.objectField(OrganizationType, 'webhooks', (t) =>
@@ -55,7 +63,8 @@ defineMutation('webhookCreate', {
     url: t.string({ required: true, description: 'Where events are posted.' }),
     projectId: t.id({ description: 'Only for the runs of this project.' }),
   }),
-  resolve: (input, request) => createWebhook(scope(request, input.organizationId, 'organization', 'organizationId'), input),
+  resolve: (input, request) =>
+    createWebhook(scope(request, input.organizationId, 'organization', 'organizationId'), input),
   output: (t) => ({
     webhook: t.expose('webhook', { type: WebhookType, nullable: true, description: 'The new webhook.' }),
     secret: t.exposeString('secret', { nullable: true, description: 'For checking signatures. Shown only this once.' }),
@@ -68,8 +77,12 @@ defineMutation('webhookUpdate', {
     id: t.id({ required: true, description: 'The webhook.' }),
     enabled: t.boolean({ required: true, description: 'Whether it gets events.' }),
   }),
-  resolve: async ({ id, enabled }, request) => ({ webhook: await enableWebhook(scope(request, id, 'webhook'), id, enabled) }),
-  output: (t) => ({ webhook: t.expose('webhook', { type: WebhookType, nullable: true, description: 'As it is now.' }) }),
+  resolve: async ({ id, enabled }, request) => ({
+    webhook: await enableWebhook(scope(request, id, 'webhook'), id, enabled),
+  }),
+  output: (t) => ({
+    webhook: t.expose('webhook', { type: WebhookType, nullable: true, description: 'As it is now.' }),
+  }),
 });
 
 defineMutation('webhookDelete', {

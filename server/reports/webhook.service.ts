@@ -1,6 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
-import { audit, getProject, requireOrganizationRole, requireRole, visibleProjects, type TenantContext } from '../accounts/index.ts';
+import {
+  audit,
+  getProject,
+  requireOrganizationRole,
+  requireRole,
+  visibleProjects,
+  type TenantContext,
+} from '../accounts/index.ts';
 import type { Tx, Webhook, WebhookDelivery } from '../platform/database.ts';
 import { newId } from '../platform/ids.ts';
 import type { Page } from '../platform/paging.ts';
@@ -22,18 +29,29 @@ export function listWebhooks(ctx: TenantContext, { take, after }: Page): Promise
   return ctx.db((tx) => tx.webhook.findMany({ where, orderBy: { id: 'asc' }, take }));
 }
 
-export function listDeliveries(ctx: TenantContext, webhookId: string, { take, after }: Page): Promise<WebhookDelivery[]> {
-  return ctx.db((tx) => tx.webhookDelivery.findMany({ where: { webhookId, id: { lt: after } }, orderBy: { id: 'desc' }, take }));
+export function listDeliveries(
+  ctx: TenantContext,
+  webhookId: string,
+  { take, after }: Page,
+): Promise<WebhookDelivery[]> {
+  return ctx.db((tx) =>
+    tx.webhookDelivery.findMany({ where: { webhookId, id: { lt: after } }, orderBy: { id: 'desc' }, take }),
+  );
 }
 
-export function createWebhook(ctx: TenantContext, input: { url: string; projectId?: string | null }): Promise<{ webhook: Webhook; secret: string }> {
+export function createWebhook(
+  ctx: TenantContext,
+  input: { url: string; projectId?: string | null },
+): Promise<{ webhook: Webhook; secret: string }> {
   return ctx.db(async (tx) => {
     const projectId = input.projectId ? (await getProject(ctx, tx, input.projectId)).id : null;
     (projectId ? requireRole : requireOrganizationRole)(ctx, 'ADMIN');
     const { url } = parseFields(FieldsSchema, input);
     const secret = `whsec_${randomBytes(32).toString('base64')}`;
     const sealedSecret = ctx.platform.vault.seal(secret);
-    const webhook = await tx.webhook.create({ data: { id: newId('webhook', ctx.organizationId), url, projectId, sealedSecret } });
+    const webhook = await tx.webhook.create({
+      data: { id: newId('webhook', ctx.organizationId), url, projectId, sealedSecret },
+    });
     await audit(ctx, tx, 'webhook.create', hostOf(webhook), { id: webhook.id, projectId });
     return { webhook, secret };
   });

@@ -50,18 +50,22 @@ const TeamMemberInput = builder.inputType('TeamMemberInput', {
   }),
 });
 
-export const AgentSettingsType = defineObject<AgentSettings>('AgentSettings', 'All that decides how a model agent behaves.', (t) => ({
-  provider: t.expose('provider', { type: ProviderType, description: ABOUT.provider }),
-  model: t.exposeString('model', { description: ABOUT.model }),
-  baseUrl: t.exposeString('baseUrl', { nullable: true, description: ABOUT.baseUrl }),
-  systemPrompt: t.exposeString('systemPrompt', { nullable: true, description: ABOUT.systemPrompt }),
-  temperature: t.exposeFloat('temperature', { nullable: true, description: ABOUT.sampling }),
-  topP: t.exposeFloat('topP', { nullable: true, description: ABOUT.sampling }),
-  maxOutputTokens: t.exposeInt('maxOutputTokens', { nullable: true, description: ABOUT.sampling }),
-  inputPricePerMillion: t.exposeFloat('inputPricePerMillion', { nullable: true, description: ABOUT.price }),
-  outputPricePerMillion: t.exposeFloat('outputPricePerMillion', { nullable: true, description: ABOUT.price }),
-  members: t.expose('members', { type: [TeamMemberType], description: ABOUT.members }),
-}));
+export const AgentSettingsType = defineObject<AgentSettings>(
+  'AgentSettings',
+  'All that decides how a model agent behaves.',
+  (t) => ({
+    provider: t.expose('provider', { type: ProviderType, description: ABOUT.provider }),
+    model: t.exposeString('model', { description: ABOUT.model }),
+    baseUrl: t.exposeString('baseUrl', { nullable: true, description: ABOUT.baseUrl }),
+    systemPrompt: t.exposeString('systemPrompt', { nullable: true, description: ABOUT.systemPrompt }),
+    temperature: t.exposeFloat('temperature', { nullable: true, description: ABOUT.sampling }),
+    topP: t.exposeFloat('topP', { nullable: true, description: ABOUT.sampling }),
+    maxOutputTokens: t.exposeInt('maxOutputTokens', { nullable: true, description: ABOUT.sampling }),
+    inputPricePerMillion: t.exposeFloat('inputPricePerMillion', { nullable: true, description: ABOUT.price }),
+    outputPricePerMillion: t.exposeFloat('outputPricePerMillion', { nullable: true, description: ABOUT.price }),
+    members: t.expose('members', { type: [TeamMemberType], description: ABOUT.members }),
+  }),
+);
 
 const AgentType = defineObject<Agent>('Agent', "A project's model agent.", (t) => ({
   id: t.exposeID('id', { description: "The agent's id." }),
@@ -107,12 +111,15 @@ defineMutation('agentCreate', {
     model: t.string({ required: true, description: ABOUT.model }),
     ...optionalFields(t),
   }),
-  resolve: async (input, request) => ({ agent: await createAgent(scope(request, input.projectId, 'project', 'projectId'), input) }),
+  resolve: async (input, request) => ({
+    agent: await createAgent(scope(request, input.projectId, 'project', 'projectId'), input),
+  }),
   output: (t) => ({ agent: t.expose('agent', { type: AgentType, nullable: true, description: 'The new agent.' }) }),
 });
 
 defineMutation('agentUpdate', {
-  description: 'Changes an agent for later runs. What is left out stays. A new address needs the key again. For analysts.',
+  description:
+    'Changes an agent for later runs. What is left out stays. A new address needs the key again. For analysts.',
   input: (t) => ({
     id: t.id({ required: true, description: 'The agent.' }),
     name: t.string({ description: ABOUT.name }),

@@ -31,8 +31,14 @@ function readAgent({ settings, sealedKey, ...row }: AgentRow): Agent {
 }
 
 function settingsFrom(input: AgentChanges, base: Partial<AgentSettings>): AgentSettings {
-  const given = Object.entries(input).filter(([name, value]) => name in AgentSettingsSchema.shape && name !== 'kind' && value !== undefined);
-  return parseFields(AgentSettingsSchema, { ...base, ...Object.fromEntries(given), members: input.members ?? base.members });
+  const given = Object.entries(input).filter(
+    ([name, value]) => name in AgentSettingsSchema.shape && name !== 'kind' && value !== undefined,
+  );
+  return parseFields(AgentSettingsSchema, {
+    ...base,
+    ...Object.fromEntries(given),
+    members: input.members ?? base.members,
+  });
 }
 
 async function requireFreeName(tx: Tx, projectId: string, name: string): Promise<void> {
@@ -50,19 +56,28 @@ async function lockAgent(ctx: TenantContext, tx: Tx, id: string): Promise<AgentR
 }
 
 export async function listAgents(ctx: TenantContext, projectId: string, { take, after }: Page): Promise<Agent[]> {
-  const rows = await ctx.db((tx) => tx.agent.findMany({ where: { projectId, id: { gt: after } }, orderBy: { id: 'asc' }, take }));
+  const rows = await ctx.db((tx) =>
+    tx.agent.findMany({ where: { projectId, id: { gt: after } }, orderBy: { id: 'asc' }, take }),
+  );
   return rows.map(readAgent);
 }
 
 /** A project's first agent of a kind is its default. */
-export function createAgent(ctx: TenantContext, input: AgentChanges & { projectId: string; kind: AgentKind }): Promise<Agent> {
+export function createAgent(
+  ctx: TenantContext,
+  input: AgentChanges & { projectId: string; kind: AgentKind },
+): Promise<Agent> {
   return ctx.db(async (tx) => {
     const { projectId, kind } = input;
     await getProject(ctx, tx, projectId);
     requireRole(ctx, 'ANALYST');
-    if (kind !== 'AGENT' && kind !== 'MULTI_AGENT') throw new Refusal('INVALID_INPUT', 'kind: must be AGENT or MULTI_AGENT', ['kind']);
+    if (kind !== 'AGENT' && kind !== 'MULTI_AGENT')
+      throw new Refusal('INVALID_INPUT', 'kind: must be AGENT or MULTI_AGENT', ['kind']);
     const settings = settingsFrom(input, { kind: kind === 'AGENT' ? 'agent' : 'multi_agent' });
-    const { name, concurrency, apiKey } = parseFields(FieldsSchema, { ...input, concurrency: input.concurrency ?? DEFAULT_CONCURRENCY });
+    const { name, concurrency, apiKey } = parseFields(FieldsSchema, {
+      ...input,
+      concurrency: input.concurrency ?? DEFAULT_CONCURRENCY,
+    });
     await lockOrganization(tx, 'agents');
     await requireFreeName(tx, projectId, name);
     const agent = await tx.agent.create({
@@ -90,7 +105,11 @@ export function updateAgent(ctx: TenantContext, input: AgentChanges & { id: stri
     // Otherwise anyone who may edit an agent could read its key, by pointing the agent at a server of their own.
     const moved = settings.baseUrl !== before.settings.baseUrl || settings.provider !== before.settings.provider;
     if (moved && before.hasApiKey && apiKey === undefined) {
-      throw new Refusal('INVALID_INPUT', 'A stored key is not sent to a new address. Give the key again, or null for none.', ['apiKey']);
+      throw new Refusal(
+        'INVALID_INPUT',
+        'A stored key is not sent to a new address. Give the key again, or null for none.',
+        ['apiKey'],
+      );
     }
     if (name !== before.name) await requireFreeName(tx, projectId, name);
     if (input.isDefault) await tx.agent.updateMany({ where: { projectId, kind }, data: { isDefault: false } });
@@ -102,7 +121,9 @@ export function updateAgent(ctx: TenantContext, input: AgentChanges & { id: stri
         isDefault: before.isDefault || input.isDefault === true,
       },
     });
-    const changed = Object.entries(input).flatMap(([field, value]) => (field === 'id' || value === undefined ? [] : field));
+    const changed = Object.entries(input).flatMap(([field, value]) =>
+      field === 'id' || value === undefined ? [] : field,
+    );
     await audit(ctx, tx, 'agent.update', name, { changed });
     return readAgent(agent);
   });

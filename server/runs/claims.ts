@@ -1,5 +1,13 @@
 import { quotasOf } from '../accounts/index.ts';
-import { lockOrganization, type Episode, type Lane, type Organization, type Run, type RunPart, type Tx } from '../platform/database.ts';
+import {
+  lockOrganization,
+  type Episode,
+  type Lane,
+  type Organization,
+  type Run,
+  type RunPart,
+  type Tx,
+} from '../platform/database.ts';
 import { newId } from '../platform/ids.ts';
 import type { Tenant } from '../platform/platform.ts';
 import { sumOf } from '../scoring/index.ts';
@@ -29,7 +37,11 @@ type OpenPart = Pick<RunPart, 'runId' | 'versionId' | 'lane' | 'running'> &
   Pick<Organization, 'runningQuota' | 'queuedQuota'> & { waiting: number };
 
 /** The part whose turn it is, and how many of its episodes the quota and the agent's concurrency leave room for. */
-async function nextPart(tenant: Tenant, tx: Tx, request: ClaimRequest): Promise<(OpenPart & { room: number }) | undefined> {
+async function nextPart(
+  tenant: Tenant,
+  tx: Tx,
+  request: ClaimRequest,
+): Promise<(OpenPart & { room: number }) | undefined> {
   await lockOrganization(tx, 'claims');
   const parts = await tx.$queryRaw<OpenPart[]>`
     SELECT p."runId", p."versionId", p.lane, p.running, p.planned - p.started + cardinality(p.requeued) AS waiting,
@@ -42,7 +54,8 @@ async function nextPart(tenant: Tenant, tx: Tx, request: ClaimRequest): Promise<
   for (const part of parts) {
     if (part.lane !== request.lane || part.waiting === 0) continue;
     if ((request.runId ?? part.runId) !== part.runId || request.accepts?.(part.versionId) === false) continue;
-    const agentRoom = (part.concurrency ?? Infinity) - sumOf(parts, (other) => (other.agentId === part.agentId ? other.running : 0));
+    const agentRoom =
+      (part.concurrency ?? Infinity) - sumOf(parts, (other) => (other.agentId === part.agentId ? other.running : 0));
     const quotaRoom = quotasOf(part, tenant.platform.config.limits).running - running;
     const room = Math.min(part.waiting, agentRoom, quotaRoom, request.most(part.versionId));
     if (room > 0) return { ...part, room };
@@ -51,7 +64,13 @@ async function nextPart(tenant: Tenant, tx: Tx, request: ClaimRequest): Promise<
 }
 
 /** Episodes that lost their worker go first. Rows for new ones are made here. */
-async function takeEpisodes(tx: Tx, run: Run, versionId: string, leaseId: string, count: number): Promise<ClaimedEpisode[]> {
+async function takeEpisodes(
+  tx: Tx,
+  run: Run,
+  versionId: string,
+  leaseId: string,
+  count: number,
+): Promise<ClaimedEpisode[]> {
   return tx.$queryRaw<ClaimedEpisode[]>`
     WITH part AS MATERIALIZED (
       SELECT "firstOrdinal", started, requeued[:${count}::int] AS again,
@@ -89,7 +108,12 @@ export function claimEpisodes(tenant: Tenant, request: ClaimRequest): Promise<Cl
       VALUES (${leaseId}, ${run.id}, ${episodes.map(({ ordinal }) => ordinal)}::int[],
         now() + ${tenant.platform.config.leaseMs}::int * interval '1 ms')`;
     const now = new Date();
-    Object.assign(run, { status: 'RUNNING', startedAt: run.startedAt ?? now, claimedAt: now, sequence: run.sequence + episodes.length });
+    Object.assign(run, {
+      status: 'RUNNING',
+      startedAt: run.startedAt ?? now,
+      claimedAt: now,
+      sequence: run.sequence + episodes.length,
+    });
     return { tenant, leaseId, run, versionId: part.versionId, episodes };
   });
 }
@@ -98,7 +122,12 @@ export function claimEpisodes(tenant: Tenant, request: ClaimRequest): Promise<Cl
  * Puts a lease's unfinished episodes back in line. A world's stored steps stay, to be replayed. A workspace cannot
  * be replayed, so the steps taken in one are void.
  */
-export async function releaseLease(tenant: Tenant, runId: string, leaseId: string, when: 'now' | 'if expired'): Promise<void> {
+export async function releaseLease(
+  tenant: Tenant,
+  runId: string,
+  leaseId: string,
+  when: 'now' | 'if expired',
+): Promise<void> {
   const lane = await changeRun(tenant, runId, async (tx, run) => {
     const [lease] = await tx.$queryRaw<{ ordinals: number[] }[]>`
       DELETE FROM "Lease" WHERE id = ${leaseId} AND (${when === 'now'} OR "expiresAt" < now()) RETURNING ordinals`;
@@ -134,8 +163,14 @@ export async function handOver(
 ): Promise<boolean> {
   const handed = await changeRun(tenant, run.id, async (tx) => {
     const { tokenHash, deadline, keepsWorkspace } = terms;
-    await tx.lease.updateMany({ where: { id: leaseId }, data: { deadline, expiresAt: keepsWorkspace ? undefined : null } });
-    return tx.episode.updateMany({ where: { runId: run.id, ordinal, leaseId, status: 'RUNNING' }, data: { tokenHash } });
+    await tx.lease.updateMany({
+      where: { id: leaseId },
+      data: { deadline, expiresAt: keepsWorkspace ? undefined : null },
+    });
+    return tx.episode.updateMany({
+      where: { runId: run.id, ordinal, leaseId, status: 'RUNNING' },
+      data: { tokenHash },
+    });
   });
   return handed?.count === 1;
 }

@@ -111,7 +111,8 @@ function addUsage(run: Run, usage: Usage | undefined): void {
 }
 
 function spentBudget({ tokenBudget, costBudgetUsd, inputTokens, outputTokens, costUsd }: Run): string | undefined {
-  if (tokenBudget !== null && (inputTokens ?? 0) + (outputTokens ?? 0) >= tokenBudget) return `The budget of ${tokenBudget} tokens is spent.`;
+  if (tokenBudget !== null && (inputTokens ?? 0) + (outputTokens ?? 0) >= tokenBudget)
+    return `The budget of ${tokenBudget} tokens is spent.`;
   if (costBudgetUsd !== null && (costUsd ?? 0) >= costBudgetUsd) return `The budget of $${costBudgetUsd} is spent.`;
   return undefined;
 }

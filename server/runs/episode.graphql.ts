@@ -24,10 +24,15 @@ const FileChangeType = defineObject<WorkspaceChange>('FileChange', 'A file that 
   path: t.exposeString('path', { description: 'From the top of the workspace.' }),
   before: t.exposeString('before', { nullable: true, description: 'Null for a new file.' }),
   after: t.exposeString('after', { nullable: true, description: 'Null for a removed file.' }),
-  binary: t.boolean({ description: 'Whether `before` and `after` are in base64.', resolve: ({ encoding }) => encoding === 'base64' }),
+  binary: t.boolean({
+    description: 'Whether `before` and `after` are in base64.',
+    resolve: ({ encoding }) => encoding === 'base64',
+  }),
 }));
 
-const stepsOf = batched<StepRange, RecordedStep[]>((request, runId, ranges) => scope(request, runId).db((tx) => loadSteps(tx, runId, ranges)));
+const stepsOf = batched<StepRange, RecordedStep[]>((request, runId, ranges) =>
+  scope(request, runId).db((tx) => loadSteps(tx, runId, ranges)),
+);
 
 const verdictOf = ({ receipt }: Episode): Verdict | null => receipt?.payload.verdict ?? null;
 
@@ -38,15 +43,25 @@ function metricsOf(episode: Episode): Record<string, number> | null {
 
 export const EpisodeType = defineObject<Episode>('Episode', 'One attempt by one agent at one task.', (t) => ({
   id: t.exposeID('id', { description: "The episode's id." }),
-  run: t.expose('run', { type: RunType, description: 'The run that it is part of. In a subscription, as it was at the start.' }),
+  run: t.expose('run', {
+    type: RunType,
+    description: 'The run that it is part of. In a subscription, as it was at the start.',
+  }),
   environmentVersion: t.expose('version', { type: VersionType, description: 'What was played.' }),
   seed: t.exposeInt('seed', { description: 'With the version, it makes the task.' }),
   trial: t.exposeInt('trial', { description: 'Which attempt at the task, from 0.' }),
   status: t.expose('status', { type: EpisodeStatusType, description: 'How far it has got.' }),
   startedAt: t.expose('startedAt', { type: 'DateTime', description: 'When a worker first took it.' }),
   endedAt: t.expose('endedAt', { type: 'DateTime', nullable: true, description: 'When it ended.' }),
-  total: t.float({ nullable: true, description: 'Null unless SCORED.', resolve: ({ receipt }) => receipt?.payload.total }),
-  bestTotal: t.float({ description: 'The total from which `lostPoints` are taken.', resolve: ({ version }) => totalRange(version.manifest).most }),
+  total: t.float({
+    nullable: true,
+    description: 'Null unless SCORED.',
+    resolve: ({ receipt }) => receipt?.payload.total,
+  }),
+  bestTotal: t.float({
+    description: 'The total from which `lostPoints` are taken.',
+    resolve: ({ version }) => totalRange(version.manifest).most,
+  }),
   passed: t.boolean({
     nullable: true,
     description: "Every gate passed, and the total reached the pack's threshold. Null unless SCORED.",
@@ -57,41 +72,73 @@ export const EpisodeType = defineObject<Episode>('Episode', 'One attempt by one 
     description: 'Whether its status or a claim disagrees with the final state.',
     resolve: ({ receipt }) => receipt?.payload.verdict && hasFalseClaim(receipt.payload.verdict),
   }),
-  outcome: t.field({ type: verdicts.OutcomeType, nullable: true, description: 'Only under the recipe EFFECTS.', resolve: ({ receipt }) => receipt?.payload.outcome }),
+  outcome: t.field({
+    type: verdicts.OutcomeType,
+    nullable: true,
+    description: 'Only under the recipe EFFECTS.',
+    resolve: ({ receipt }) => receipt?.payload.outcome,
+  }),
   unscoredCause: t.field({
     type: verdicts.UnscoredCauseType,
     nullable: true,
     description: 'Null unless UNSCORED.',
     resolve: ({ receipt }) => receipt?.payload.uncertainty?.cause,
   }),
-  unscoredReason: t.string({ nullable: true, description: 'What went wrong.', resolve: ({ receipt }) => receipt?.payload.uncertainty?.message }),
+  unscoredReason: t.string({
+    nullable: true,
+    description: 'What went wrong.',
+    resolve: ({ receipt }) => receipt?.payload.uncertainty?.message,
+  }),
   gates: t.field({
     type: [verdicts.GateResultType],
     description: 'Empty without a verdict.',
-    resolve: (episode) => verdictOf(episode)?.gates.map((result) => verdicts.withGate(episode.version.manifest, result)) ?? [],
+    resolve: (episode) =>
+      verdictOf(episode)?.gates.map((result) => verdicts.withGate(episode.version.manifest, result)) ?? [],
   }),
   stages: t.field({
     type: [verdicts.StageResultType],
     description: 'Empty without a verdict.',
-    resolve: (episode) => verdictOf(episode)?.stages.map((result) => verdicts.withStage(episode.version.manifest, result)) ?? [],
+    resolve: (episode) =>
+      verdictOf(episode)?.stages.map((result) => verdicts.withStage(episode.version.manifest, result)) ?? [],
   }),
   effects: t.field({
     type: [verdicts.EffectResultType],
     description: 'Empty unless the recipe is EFFECTS.',
     resolve(episode) {
       const { required = [], forbidden = [] } = verdictOf(episode)?.effects ?? {};
-      return [...required.map((each) => ({ ...each, required: true })), ...forbidden.map((each) => ({ ...each, required: false }))];
+      return [
+        ...required.map((each) => ({ ...each, required: true })),
+        ...forbidden.map((each) => ({ ...each, required: false })),
+      ];
     },
   }),
   lostPoints: t.field({
     type: [verdicts.LostPointType],
     description: 'Where each point went.',
-    resolve: ({ receipt, version }) => receipt?.payload.lostPoints.map((loss) => ({ ...loss, label: verdicts.lossLabel(version.manifest, loss) })) ?? [],
+    resolve: ({ receipt, version }) =>
+      receipt?.payload.lostPoints.map((loss) => ({ ...loss, label: verdicts.lossLabel(version.manifest, loss) })) ?? [],
   }),
-  metrics: t.field({ type: 'JSON', nullable: true, description: "Each stage's score under its `metricKey`.", resolve: metricsOf }),
-  report: t.field({ type: verdicts.AgentReportType, nullable: true, description: 'Null when it never called `finish`.', resolve: (episode) => verdictOf(episode)?.report }),
-  claims: t.field({ type: [verdicts.ClaimCheckType], description: 'Its report, beside what was true.', resolve: (episode) => verdictOf(episode)?.claims ?? [] }),
-  reviewFlags: t.stringList({ description: 'Why a person should look at it.', resolve: (episode) => verdictOf(episode)?.reviewFlags ?? [] }),
+  metrics: t.field({
+    type: 'JSON',
+    nullable: true,
+    description: "Each stage's score under its `metricKey`.",
+    resolve: metricsOf,
+  }),
+  report: t.field({
+    type: verdicts.AgentReportType,
+    nullable: true,
+    description: 'Null when it never called `finish`.',
+    resolve: (episode) => verdictOf(episode)?.report,
+  }),
+  claims: t.field({
+    type: [verdicts.ClaimCheckType],
+    description: 'Its report, beside what was true.',
+    resolve: (episode) => verdictOf(episode)?.claims ?? [],
+  }),
+  reviewFlags: t.stringList({
+    description: 'Why a person should look at it.',
+    resolve: (episode) => verdictOf(episode)?.reviewFlags ?? [],
+  }),
   usage: t.field({ type: UsageType, description: 'Of its model calls.', resolve: (episode) => episode }),
   instruction: t.string({
     nullable: true,
@@ -103,7 +150,8 @@ export const EpisodeType = defineObject<Episode>('Episode', 'One attempt by one 
   steps: pagedField(t, {
     type: Steps,
     description: "In order. A step's cursor is its index.",
-    resolve: ({ id, runId, ordinal }, { take, after }, request) => stepsOf(request, runId, { episodeId: id, ordinal, from: numberAfter(after) + 1, count: take }),
+    resolve: ({ id, runId, ordinal }, { take, after }, request) =>
+      stepsOf(request, runId, { episodeId: id, ordinal, from: numberAfter(after) + 1, count: take }),
   }),
   workspace: t.field({
     type: [FileChangeType],
@@ -164,19 +212,29 @@ builder.queryField('episode', (t) =>
   }),
 );
 
-const EpisodeClaimType = defineObject<Handover & { episode: Episode }>('EpisodeClaim', 'All that an outside agent needs to play an episode.', (t) => ({
-  episode: t.expose('episode', { type: EpisodeType, description: 'The episode, whose time now runs.' }),
-  instruction: t.exposeString('instruction', { description: 'What to give the agent.' }),
-  mcpUrl: t.exposeString('mcpUrl', { description: 'Serves its tools over MCP (streamable HTTP).' }),
-  token: t.exposeString('token', { description: "A bearer token for `mcpUrl`, good for this episode's tools and nothing else." }),
-}));
+const EpisodeClaimType = defineObject<Handover & { episode: Episode }>(
+  'EpisodeClaim',
+  'All that an outside agent needs to play an episode.',
+  (t) => ({
+    episode: t.expose('episode', { type: EpisodeType, description: 'The episode, whose time now runs.' }),
+    instruction: t.exposeString('instruction', { description: 'What to give the agent.' }),
+    mcpUrl: t.exposeString('mcpUrl', { description: 'Serves its tools over MCP (streamable HTTP).' }),
+    token: t.exposeString('token', {
+      description: "A bearer token for `mcpUrl`, good for this episode's tools and nothing else.",
+    }),
+  }),
+);
 
 defineMutation('episodeClaim', {
   description: 'Takes the next waiting episode of an EXTERNAL run. For analysts.',
   input: (t) => ({ runId: t.id({ required: true, description: 'The run.' }) }),
   resolve: async ({ runId }, request) => ({ claim: await claimEpisode(request, runId) }),
   output: (t) => ({
-    claim: t.expose('claim', { type: EpisodeClaimType, nullable: true, description: 'Null when no episode is waiting, or there is no room for one yet.' }),
+    claim: t.expose('claim', {
+      type: EpisodeClaimType,
+      nullable: true,
+      description: 'Null when no episode is waiting, or there is no room for one yet.',
+    }),
   }),
 });
 
@@ -184,8 +242,12 @@ defineMutation('episodeEnd', {
   description: 'Ends a claimed episode now, if it has not ended, and returns it with its result. For analysts.',
   input: (t) => ({
     id: t.id({ required: true, description: 'The episode.' }),
-    providerFault: t.string({ description: "Why the caller's own model failed. The episode is then unscored, and reports count it apart." }),
+    providerFault: t.string({
+      description: "Why the caller's own model failed. The episode is then unscored, and reports count it apart.",
+    }),
   }),
   resolve: async (input, request) => ({ episode: await endEpisode(request, input) }),
-  output: (t) => ({ episode: t.expose('episode', { type: EpisodeType, nullable: true, description: 'With its result.' }) }),
+  output: (t) => ({
+    episode: t.expose('episode', { type: EpisodeType, nullable: true, description: 'With its result.' }),
+  }),
 });

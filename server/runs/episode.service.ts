@@ -44,17 +44,34 @@ export function parseEpisodeId(id: string): { runId: string; ordinal: number } {
   return { runId: `run_${run}`, ordinal: Number(ordinal) };
 }
 
-export function readEpisode({ receipt, ...row }: Omit<StoredEpisode, 'id' | 'receipt'> & { receipt: string | null }): StoredEpisode {
-  return { ...row, id: episodeId(row.runId, row.ordinal), receipt: receipt === null ? null : (JSON.parse(receipt) as Receipt) };
+export function readEpisode({
+  receipt,
+  ...row
+}: Omit<StoredEpisode, 'id' | 'receipt'> & { receipt: string | null }): StoredEpisode {
+  return {
+    ...row,
+    id: episodeId(row.runId, row.ordinal),
+    receipt: receipt === null ? null : (JSON.parse(receipt) as Receipt),
+  };
 }
 
 export function inRun(run: Run, episode: StoredEpisode): Episode {
   return { ...episode, run, version: partOf(run, episode.versionId).version };
 }
 
-export async function loadEpisodes(tx: Tx, run: Run, where: Prisma.EpisodeWhereInput, take?: number): Promise<Episode[]> {
+export async function loadEpisodes(
+  tx: Tx,
+  run: Run,
+  where: Prisma.EpisodeWhereInput,
+  take?: number,
+): Promise<Episode[]> {
   const omit = { workspace: true, tokenHash: true, marks: true } as const;
-  const rows = await tx.episode.findMany({ where: { ...where, runId: run.id }, omit, orderBy: { ordinal: 'asc' }, take });
+  const rows = await tx.episode.findMany({
+    where: { ...where, runId: run.id },
+    omit,
+    orderBy: { ordinal: 'asc' },
+    take,
+  });
   return rows.map((row) => inRun(run, readEpisode(row)));
 }
 
@@ -85,7 +102,11 @@ function markConditions(filter: EpisodeFilter): Prisma.EpisodeWhereInput[] {
 }
 
 /** Packs and seeds are ranges of ordinals, so a window into a large run reads only its own rows. */
-function ordinalRanges(run: Run, { pack, family, minSeed, maxSeed }: EpisodeFilter, after: number): { gte: number; lt: number }[] {
+function ordinalRanges(
+  run: Run,
+  { pack, family, minSeed, maxSeed }: EpisodeFilter,
+  after: number,
+): { gte: number; lt: number }[] {
   const offsetOf = (seed: number): number => (seed - run.firstSeed) * run.trials;
   return run.parts
     .filter(({ version }) => (pack ?? version.key) === version.key || pack === version.id)
@@ -97,7 +118,12 @@ function ordinalRanges(run: Run, { pack, family, minSeed, maxSeed }: EpisodeFilt
     .filter(({ gte, lt }) => gte < lt);
 }
 
-export function listEpisodes(ctx: TenantContext, run: Run, { take, after }: Page, filter: EpisodeFilter): Promise<Episode[]> {
+export function listEpisodes(
+  ctx: TenantContext,
+  run: Run,
+  { take, after }: Page,
+  filter: EpisodeFilter,
+): Promise<Episode[]> {
   const where = { AND: markConditions(filter), status: filter.status ?? undefined };
   const ranges = ordinalRanges(run, filter, numberAfter(after));
   return ctx.db(async (tx) => {
@@ -109,7 +135,10 @@ export function listEpisodes(ctx: TenantContext, run: Run, { take, after }: Page
   });
 }
 
-export async function loadWorkspace(tenant: Tenant, { runId, ordinal }: StoredEpisode): Promise<WorkspaceChange[] | null> {
+export async function loadWorkspace(
+  tenant: Tenant,
+  { runId, ordinal }: StoredEpisode,
+): Promise<WorkspaceChange[] | null> {
   const row = await tenant.db((tx) => tx.episode.findFirst({ where: { runId, ordinal }, select: { workspace: true } }));
   return (row?.workspace ?? null) as WorkspaceChange[] | null;
 }

@@ -16,7 +16,11 @@ const RunUpdateType = defineObject<RunUpdate>('RunUpdate', 'What changed in a ru
   cursor: t.string({ description: CURSOR, resolve: ({ cursor }) => String(cursor) }),
   status: t.expose('status', { type: RunStatusType, description: 'It is final only in the last update.' }),
   progress: t.expose('progress', { type: ProgressType, description: "The whole run's, now." }),
-  episodes: t.expose('episodes', { type: [EpisodeType], complexity: { multiplier: 200 }, description: 'Up to 200 that changed, each as it is now.' }),
+  episodes: t.expose('episodes', {
+    type: [EpisodeType],
+    complexity: { multiplier: 200 },
+    description: 'Up to 200 that changed, each as it is now.',
+  }),
 }));
 
 const EpisodeEventType = builder.interfaceRef<EpisodeEvent>('EpisodeEvent').implement({
@@ -38,12 +42,24 @@ defineEvent('StepRecorded', 'A step was stored.', (t) => ({
   step: t.field({ type: StepType, description: 'The step.', resolve: ({ step }) => step }),
 }));
 defineEvent('GateChecked', 'The verifier checked a gate.', (t) => ({
-  result: t.field({ type: GateResultType, description: 'How it came out.', resolve: ({ episode, gate }) => withGate(episode.version.manifest, gate) }),
+  result: t.field({
+    type: GateResultType,
+    description: 'How it came out.',
+    resolve: ({ episode, gate }) => withGate(episode.version.manifest, gate),
+  }),
 }));
 defineEvent('StageScored', 'The verifier scored a stage.', (t) => ({
-  result: t.field({ type: StageResultType, description: 'How it came out.', resolve: ({ episode, stage }) => withStage(episode.version.manifest, stage) }),
+  result: t.field({
+    type: StageResultType,
+    description: 'How it came out.',
+    resolve: ({ episode, stage }) => withStage(episode.version.manifest, stage),
+  }),
 }));
-defineEvent('EpisodeRestarted', 'The steps so far are void: a terminal episode lost its worker and starts over.', () => ({}));
+defineEvent(
+  'EpisodeRestarted',
+  'The steps so far are void: a terminal episode lost its worker and starts over.',
+  () => ({}),
+);
 defineEvent('EpisodeEnded', 'The last event.', (t) => ({
   episode: t.field({ type: EpisodeType, description: 'With its result.', resolve: ({ episode }) => episode }),
 }));

@@ -39,7 +39,14 @@ function readChanges(tenant: Tenant, runId: string, after: number): Promise<Chan
     const behind = cursor < run.sequence;
     // A reader who stops at a final status must have had every episode by then.
     const status = behind && run.finishedAt ? 'RUNNING' : run.status;
-    return { cursor, status, progress: progressOf(parts), episodes: rows.map(readEpisode), behind, finished: !behind && run.finishedAt !== null };
+    return {
+      cursor,
+      status,
+      progress: progressOf(parts),
+      episodes: rows.map(readEpisode),
+      behind,
+      finished: !behind && run.finishedAt !== null,
+    };
   });
 }
 
@@ -58,7 +65,12 @@ function sharedRead(tenant: Tenant, runId: string, after: number): Promise<Chang
   return read;
 }
 
-export async function* runUpdates(tenant: Tenant, run: Run, after: string | null | undefined, signal: AbortSignal): AsyncGenerator<RunUpdate> {
+export async function* runUpdates(
+  tenant: Tenant,
+  run: Run,
+  after: string | null | undefined,
+  signal: AbortSignal,
+): AsyncGenerator<RunUpdate> {
   let cursor = numberAfter(after, 0);
   let lastStatus: RunStatus | undefined;
   for await (const again of wakeUps(tenant.platform.bus, [runChannel(run.id)], signal)) {
@@ -83,10 +95,16 @@ export type EpisodeEvent = { cursor: string; episode: Episode } & (
 /** What a verifier reported while it worked, then the rest of its verdict. */
 function findingsOf({ findings, receipt }: Episode): Finding[] {
   const early = (findings ?? []) as Finding[];
-  const nameOf = (finding: Finding): string => ('gate' in finding ? `gate ${finding.gate.key}` : `stage ${finding.stage.key}`);
+  const nameOf = (finding: Finding): string =>
+    'gate' in finding ? `gate ${finding.gate.key}` : `stage ${finding.stage.key}`;
   const seen = new Set(early.map(nameOf));
   const { gates = [], stages = [] } = receipt?.payload.verdict ?? {};
-  return [...early, ...[...gates.map((gate) => ({ gate })), ...stages.map((stage) => ({ stage }))].filter((each) => !seen.has(nameOf(each)))];
+  return [
+    ...early,
+    ...[...gates.map((gate) => ({ gate })), ...stages.map((stage) => ({ stage }))].filter(
+      (each) => !seen.has(nameOf(each)),
+    ),
+  ];
 }
 
 function parseEventCursor(cursor: string): { restarts: number; steps: number; findings: number } {
@@ -95,17 +113,25 @@ function parseEventCursor(cursor: string): { restarts: number; steps: number; fi
   return { restarts: Number(match[1]), steps: Number(match[2]), findings: Number(match[3]) };
 }
 
-export async function* episodeEvents(tenant: Tenant, first: Episode, after: string | null | undefined, signal: AbortSignal): AsyncGenerator<EpisodeEvent> {
+export async function* episodeEvents(
+  tenant: Tenant,
+  first: Episode,
+  after: string | null | undefined,
+  signal: AbortSignal,
+): AsyncGenerator<EpisodeEvent> {
   const { run, ordinal } = first;
   let seen = parseEventCursor(after ?? `${first.restarts}.0.0`);
   const cursor = (): string => `${seen.restarts}.${seen.steps}.${seen.findings}`;
 
   for await (const again of wakeUps(tenant.platform.bus, [runChannel(run.id), stepsChannel(run.id)], signal)) {
     // The episode is read after its steps, so that steps of a newer attempt are never taken for this one's.
-    const [[steps = []], [episode]] = await tenant.db(async (tx) => [
-      await loadSteps(tx, run.id, [{ episodeId: first.id, ordinal, from: seen.steps, count: PAGE }]),
-      await loadEpisodes(tx, run, { ordinal }),
-    ] as const);
+    const [[steps = []], [episode]] = await tenant.db(
+      async (tx) =>
+        [
+          await loadSteps(tx, run.id, [{ episodeId: first.id, ordinal, from: seen.steps, count: PAGE }]),
+          await loadEpisodes(tx, run, { ordinal }),
+        ] as const,
+    );
     if (!episode) return;
     if (episode.restarts !== seen.restarts) {
       seen = { restarts: episode.restarts, steps: 0, findings: 0 };
@@ -124,7 +150,9 @@ export async function* episodeEvents(tenant: Tenant, first: Episode, after: stri
     for (const finding of findingsOf(episode).slice(seen.findings)) {
       seen.findings++;
       const event = { cursor: cursor(), episode };
-      yield 'gate' in finding ? { type: 'GateChecked', ...event, ...finding } : { type: 'StageScored', ...event, ...finding };
+      yield 'gate' in finding
+        ? { type: 'GateChecked', ...event, ...finding }
+        : { type: 'StageScored', ...event, ...finding };
     }
     if (episode.endedAt) return yield { type: 'EpisodeEnded', cursor: cursor(), episode };
   }

@@ -1,4 +1,10 @@
-import { hasFalseClaim, type ExperiencePack, type GateKind, type LostPoint, type ReceiptPayload } from '../contracts/index.ts';
+import {
+  hasFalseClaim,
+  type ExperiencePack,
+  type GateKind,
+  type LostPoint,
+  type ReceiptPayload,
+} from '../contracts/index.ts';
 
 /** What an episode is stored with so that filters need not open its receipt. */
 export type Mark =

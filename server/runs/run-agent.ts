@@ -34,10 +34,20 @@ async function modelAgent(tx: Tx, where: Prisma.AgentWhereInput, missing: Refusa
   // Prices do not change what an agent does, so correcting one does not make it another agent.
   const { inputPricePerMillion, outputPricePerMillion, ...behaviour } = settings;
   const { id, sealedKey, concurrency } = agent;
-  return { ...identity(agent.kind, agent.name, behaviour), agentId: id, agentSettings: asJson(settings), sealedKey, concurrency };
+  return {
+    ...identity(agent.kind, agent.name, behaviour),
+    agentId: id,
+    agentSettings: asJson(settings),
+    sealedKey,
+    concurrency,
+  };
 }
 
-async function agentOf(tx: Tx, projectId: string, { agentKind, baseline, agentId, agentLabel }: AgentChoice): Promise<RunAgent> {
+async function agentOf(
+  tx: Tx,
+  projectId: string,
+  { agentKind, baseline, agentId, agentLabel }: AgentChoice,
+): Promise<RunAgent> {
   if ([baseline, agentId, agentLabel].filter(Boolean).length > 1) {
     throw invalid('agentKind', 'Give only one of baseline, agentId and agentLabel.');
   }
@@ -52,7 +62,11 @@ async function agentOf(tx: Tx, projectId: string, { agentKind, baseline, agentId
     case 'AGENT':
     case 'MULTI_AGENT': {
       const message = `The project has no agent of the kind ${agentKind.toLowerCase()}. Add one under Settings, or with agentCreate.`;
-      return modelAgent(tx, { projectId, kind: agentKind, isDefault: true }, new Refusal('NO_AGENT', message, ['agentKind']));
+      return modelAgent(
+        tx,
+        { projectId, kind: agentKind, isDefault: true },
+        new Refusal('NO_AGENT', message, ['agentKind']),
+      );
     }
     default:
       return scripted(agentKind === 'NOP' ? 'nop' : 'oracle');
@@ -63,7 +77,10 @@ export async function chooseAgent(tx: Tx, projectId: string, choice: AgentChoice
   const agent = await agentOf(tx, projectId, choice);
   const { agentKind } = choice;
   if (agentKind && agentKind !== agent.agentKind && !(agentKind === 'BASELINE' && agent.baseline)) {
-    throw invalid('agentKind', `agentKind is ${agentKind}, but the other fields name an agent of the kind ${agent.agentKind}.`);
+    throw invalid(
+      'agentKind',
+      `agentKind is ${agentKind}, but the other fields name an agent of the kind ${agent.agentKind}.`,
+    );
   }
   return agent;
 }

@@ -21,7 +21,9 @@ export async function changeRun<Result>(
   const outcome = await db(async (tx) => {
     const id = typeof locate === 'string' ? locate : await locate(tx);
     if (!id) return null;
-    const [before] = await tx.$queryRaw<Run[]>`SELECT * FROM "Run" WHERE id = ${id} AND "finishedAt" IS NULL FOR NO KEY UPDATE`;
+    const [before] = await tx.$queryRaw<
+      Run[]
+    >`SELECT * FROM "Run" WHERE id = ${id} AND "finishedAt" IS NULL FOR NO KEY UPDATE`;
     if (!before) return null;
     const run = { ...before };
     const result = await change(tx, run);
@@ -45,7 +47,12 @@ export async function changeRun<Result>(
 }
 
 /** Ends a run early. Whatever has no result yet is cancelled, so a late one is refused. */
-export async function stopRun(tx: Tx, run: Run, status: 'CANCELLED' | 'STOPPED', stopReason: string | null): Promise<void> {
+export async function stopRun(
+  tx: Tx,
+  run: Run,
+  status: 'CANCELLED' | 'STOPPED',
+  stopReason: string | null,
+): Promise<void> {
   run.sequence += await tx.$executeRaw`
     WITH open AS MATERIALIZED (
       SELECT array_agg(ordinal) AS ordinals FROM (

@@ -23,7 +23,10 @@ const PlanSchema = z
     tokenBudget: z.number().min(0).nullish(),
     costBudgetUsd: z.number().min(0).nullish(),
   })
-  .refine(({ firstSeed, seedCount }) => firstSeed + seedCount - 1 <= LAST_SEED, { path: ['firstSeed'], message: `the last seed is ${LAST_SEED}` });
+  .refine(({ firstSeed, seedCount }) => firstSeed + seedCount - 1 <= LAST_SEED, {
+    path: ['firstSeed'],
+    message: `the last seed is ${LAST_SEED}`,
+  });
 type Plan = z.output<typeof PlanSchema>;
 
 export interface RunRequest extends z.input<typeof PlanSchema>, AgentChoice {
@@ -38,7 +41,8 @@ async function namedVersions(ctx: TenantContext, tx: Tx, names: string[]): Promi
   const versions = names.map((name) => {
     const [key, number] = name.split('@');
     const environment = catalog.find((each) => each.key === key);
-    const version = number === undefined ? environment?.shown : environment?.versions.find((each) => each.version === number);
+    const version =
+      number === undefined ? environment?.shown : environment?.versions.find((each) => each.version === number);
     const found = version ?? byId.find(({ id }) => id === name);
     if (found) return found;
     const known = environment?.versions.map((each) => `${key}@${each.version}`) ?? catalog.map((each) => each.key);
@@ -47,14 +51,21 @@ async function namedVersions(ctx: TenantContext, tx: Tx, names: string[]): Promi
   return [...new Map(versions.map((version) => [version.id, version])).values()];
 }
 
-function obstacleTo({ key, version, manifest, retiredAt }: Version, agent: RunAgent, plan: Plan, sandboxProblem: string | null): Refusal | null {
+function obstacleTo(
+  { key, version, manifest, retiredAt }: Version,
+  agent: RunAgent,
+  plan: Plan,
+  sandboxProblem: string | null,
+): Refusal | null {
   if (retiredAt) return new Refusal('PACK_UNAVAILABLE', `${key}@${version} is retired.`, ['packs']);
   if (manifest.sandboxProvider === 'isolated' && sandboxProblem) {
     return new Refusal('PACK_UNAVAILABLE', `${key} needs the sandbox: ${sandboxProblem}`, ['packs']);
   }
   const baselines = baselineNames(manifest);
   if (agent.baseline && !baselines.includes(agent.baseline)) {
-    return new Refusal('INVALID_INPUT', `${key} has no baseline "${agent.baseline}". It has ${baselines.join(', ')}.`, ['baseline']);
+    return new Refusal('INVALID_INPUT', `${key} has no baseline "${agent.baseline}". It has ${baselines.join(', ')}.`, [
+      'baseline',
+    ]);
   }
   // A run of every pack takes from a fixed list as many cases as it has.
   const lastSeed = plan.packs ? plan.firstSeed + plan.seedCount - 1 : plan.firstSeed;
@@ -64,8 +75,15 @@ function obstacleTo({ key, version, manifest, retiredAt }: Version, agent: RunAg
   return null;
 }
 
-async function chooseVersions(ctx: TenantContext, tx: Tx, plan: Plan, obstacle: (version: Version) => Refusal | null): Promise<Version[]> {
-  const candidates = plan.packs ? await namedVersions(ctx, tx, plan.packs) : (await loadCatalog(ctx, tx)).map(({ shown }) => shown);
+async function chooseVersions(
+  ctx: TenantContext,
+  tx: Tx,
+  plan: Plan,
+  obstacle: (version: Version) => Refusal | null,
+): Promise<Version[]> {
+  const candidates = plan.packs
+    ? await namedVersions(ctx, tx, plan.packs)
+    : (await loadCatalog(ctx, tx)).map(({ shown }) => shown);
   const playable = candidates.filter((version) => !obstacle(version));
   const refusal = candidates.map(obstacle).find(Boolean);
   if (refusal && (plan.packs || playable.length === 0)) throw refusal;
@@ -82,7 +100,13 @@ function planParts(runId: string, versions: Version[], agent: RunAgent, plan: Pl
   let nextOrdinal = 0;
   return versions.map((version) => {
     const seeds = Math.min(plan.seedCount, (version.manifest.taskCount ?? Infinity) - plan.firstSeed + 1);
-    const part = { runId, versionId: version.id, lane: laneOf(version, agent), firstOrdinal: nextOrdinal, planned: seeds * plan.trials };
+    const part = {
+      runId,
+      versionId: version.id,
+      lane: laneOf(version, agent),
+      firstOrdinal: nextOrdinal,
+      planned: seeds * plan.trials,
+    };
     nextOrdinal += part.planned;
     return part;
   });
@@ -95,18 +119,24 @@ function checkBudgets({ tokenBudget, costBudgetUsd }: Plan, { agentSettings }: R
   }
   const priced = settings && settings.inputPricePerMillion !== null && settings.outputPricePerMillion !== null;
   if (typeof costBudgetUsd === 'number' && !priced) {
-    throw new Refusal('INVALID_INPUT', 'A cost budget needs a model agent with both of its token prices.', ['costBudgetUsd']);
+    throw new Refusal('INVALID_INPUT', 'A cost budget needs a model agent with both of its token prices.', [
+      'costBudgetUsd',
+    ]);
   }
 }
 
 async function checkRoom({ platform }: TenantContext, tx: Tx, planned: number): Promise<void> {
   const { limits } = platform.config;
-  if (planned > limits.runEpisodes) throw overLimit(`The run would have ${planned.toLocaleString('en')} episodes`, limits, 'runEpisodes');
+  if (planned > limits.runEpisodes)
+    throw overLimit(`The run would have ${planned.toLocaleString('en')} episodes`, limits, 'runEpisodes');
   const quota = quotasOf(await tx.organization.findFirstOrThrow(), limits).queued;
   const { queued } = await countEpisodes(tx);
   if (queued + planned <= quota) return;
   const setBy = quota === limits.queuedEpisodes ? limitSetting('queuedEpisodes') : 'set by an admin';
-  throw new Refusal('QUOTA_EXCEEDED', `${queued} episodes are queued, and ${planned} more would pass the organization's quota of ${quota} (${setBy}).`);
+  throw new Refusal(
+    'QUOTA_EXCEEDED',
+    `${queued} episodes are queued, and ${planned} more would pass the organization's quota of ${quota} (${setBy}).`,
+  );
 }
 
 /** Stores a plan and no episode, so it takes the same time whatever the size of the run. */
@@ -118,7 +148,9 @@ export async function startRun(ctx: TenantContext, request: RunRequest): Promise
     const plan = parseFields(PlanSchema, request);
     const { firstSeed, trials, idempotencyKey, tokenBudget, costBudgetUsd } = plan;
     await lockOrganization(tx, 'starts');
-    const earlier = idempotencyKey ? await tx.run.findFirst({ where: { projectId: project.id, idempotencyKey } }) : null;
+    const earlier = idempotencyKey
+      ? await tx.run.findFirst({ where: { projectId: project.id, idempotencyKey } })
+      : null;
     if (earlier) return earlier.id;
     if (project.archivedAt) throw new Refusal('ARCHIVED', `The project "${project.slug}" is archived.`, ['projectId']);
 
@@ -127,7 +159,11 @@ export async function startRun(ctx: TenantContext, request: RunRequest): Promise
     const versions = await chooseVersions(ctx, tx, plan, (version) => obstacleTo(version, agent, plan, sandboxProblem));
     const id = newId('run', ctx.organizationId);
     const parts = planParts(id, versions, agent, plan);
-    await checkRoom(ctx, tx, sumOf(parts, (part) => part.planned));
+    await checkRoom(
+      ctx,
+      tx,
+      sumOf(parts, (part) => part.planned),
+    );
 
     await tx.run.createMany({
       data: {

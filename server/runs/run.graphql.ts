@@ -6,7 +6,19 @@ import { builder, defineEnum, defineMutation, defineObject, orNull } from '../pl
 import { defineConnection, pagedField } from '../platform/paging.ts';
 import { AgentKindType, AgentSettingsType } from './agent.graphql.ts';
 import { startRun } from './run-start.ts';
-import { cancelRun, countEpisodes, deleteRun, getRun, isScripted, listRuns, progressOf, type EpisodeCounts, type Part, type Progress, type Run } from './run.service.ts';
+import {
+  cancelRun,
+  countEpisodes,
+  deleteRun,
+  getRun,
+  isScripted,
+  listRuns,
+  progressOf,
+  type EpisodeCounts,
+  type Part,
+  type Progress,
+  type Run,
+} from './run.service.ts';
 
 export const RunStatusType = defineEnum<RunStatus>('RunStatus', 'How far a run has got.', {
   QUEUED: 'No episode has started.',
@@ -16,19 +28,27 @@ export const RunStatusType = defineEnum<RunStatus>('RunStatus', 'How far a run h
   CANCELLED: 'Ended early by a caller.',
 });
 
-export const ProgressType = defineObject<Progress>('Progress', 'Counts of episodes. The rest of those planned are waiting.', (t) => ({
-  planned: t.exposeInt('planned', { description: 'Versions × seeds × trials.' }),
-  running: t.exposeInt('running', { description: 'Being played now.' }),
-  scored: t.exposeInt('scored', { description: 'Ended with a total.' }),
-  unscored: t.exposeInt('unscored', { description: "Ended without one, through no fault of the agent's." }),
-  cancelled: t.exposeInt('cancelled', { description: 'Had no result when the run was cancelled or stopped.' }),
-}));
+export const ProgressType = defineObject<Progress>(
+  'Progress',
+  'Counts of episodes. The rest of those planned are waiting.',
+  (t) => ({
+    planned: t.exposeInt('planned', { description: 'Versions × seeds × trials.' }),
+    running: t.exposeInt('running', { description: 'Being played now.' }),
+    scored: t.exposeInt('scored', { description: 'Ended with a total.' }),
+    unscored: t.exposeInt('unscored', { description: "Ended without one, through no fault of the agent's." }),
+    cancelled: t.exposeInt('cancelled', { description: 'Had no result when the run was cancelled or stopped.' }),
+  }),
+);
 
-export const UsageType = defineObject<Usage>('Usage', 'What model calls used. A figure is null when it is unknown.', (t) => ({
-  inputTokens: t.exposeFloat('inputTokens', { nullable: true, description: 'Cached tokens included.' }),
-  outputTokens: t.exposeFloat('outputTokens', { nullable: true, description: 'Reasoning included.' }),
-  costUsd: t.exposeFloat('costUsd', { nullable: true, description: "At the agent's own prices." }),
-}));
+export const UsageType = defineObject<Usage>(
+  'Usage',
+  'What model calls used. A figure is null when it is unknown.',
+  (t) => ({
+    inputTokens: t.exposeFloat('inputTokens', { nullable: true, description: 'Cached tokens included.' }),
+    outputTokens: t.exposeFloat('outputTokens', { nullable: true, description: 'Reasoning included.' }),
+    costUsd: t.exposeFloat('costUsd', { nullable: true, description: "At the agent's own prices." }),
+  }),
+);
 
 const RunPartType = defineObject<Part & { seedCount: number }>('RunPart', "A run's plan for one version.", (t) => ({
   environmentVersion: t.expose('version', { type: VersionType, description: 'What is played.' }),
@@ -63,16 +83,30 @@ export const RunType = defineObject<Run>('Run', 'One agent on chosen versions ×
   }),
   firstSeed: t.exposeInt('firstSeed', { description: 'The lowest seed.' }),
   trials: t.exposeInt('trials', { description: 'Episodes for each task.' }),
-  catalogTaskKey: t.exposeString('catalogTaskKey', { nullable: true, description: 'The pinned task, for a run made by Start or Reset.' }),
+  catalogTaskKey: t.exposeString('catalogTaskKey', {
+    nullable: true,
+    description: 'The pinned task, for a run made by Start or Reset.',
+  }),
   startedBy: t.exposeString('startedBy', { description: "A person's email, or a key's name." }),
   createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was planned.' }),
-  startedAt: t.expose('startedAt', { type: 'DateTime', nullable: true, description: 'When its first episode started.' }),
-  finishedAt: t.expose('finishedAt', { type: 'DateTime', nullable: true, description: 'When it ended, in whichever way.' }),
+  startedAt: t.expose('startedAt', {
+    type: 'DateTime',
+    nullable: true,
+    description: 'When its first episode started.',
+  }),
+  finishedAt: t.expose('finishedAt', {
+    type: 'DateTime',
+    nullable: true,
+    description: 'When it ended, in whichever way.',
+  }),
   progress: t.field({ type: ProgressType, description: 'Its episodes.', resolve: ({ parts }) => progressOf(parts) }),
   usage: t.field({ type: UsageType, description: 'In all, so far.', resolve: (run) => run }),
   tokenBudget: t.exposeFloat('tokenBudget', { nullable: true, description: 'As given to `runStart`.' }),
   costBudgetUsd: t.exposeFloat('costBudgetUsd', { nullable: true, description: 'As given to `runStart`.' }),
-  cursor: t.string({ description: 'Give it to `runUpdates` to get only later changes.', resolve: ({ sequence }) => String(sequence) }),
+  cursor: t.string({
+    description: 'Give it to `runUpdates` to get only later changes.',
+    resolve: ({ sequence }) => String(sequence),
+  }),
 }));
 const Runs = defineConnection(RunType, ({ id }) => id);
 
@@ -85,12 +119,16 @@ builder.objectField(ProjectType, 'runs', (t) =>
   }),
 );
 
-const QuotaUsageType = defineObject<{ used: EpisodeCounts; quotas: EpisodeCounts }>('QuotaUsage', 'Episodes now, against the quotas.', (t) => ({
-  running: t.int({ description: 'Episodes being played.', resolve: ({ used }) => used.running }),
-  runningQuota: t.int({ description: 'Past it, episodes wait.', resolve: ({ quotas }) => quotas.running }),
-  queued: t.int({ description: 'Episodes waiting.', resolve: ({ used }) => used.queued }),
-  queuedQuota: t.int({ description: 'Past it, a new run is refused.', resolve: ({ quotas }) => quotas.queued }),
-}));
+const QuotaUsageType = defineObject<{ used: EpisodeCounts; quotas: EpisodeCounts }>(
+  'QuotaUsage',
+  'Episodes now, against the quotas.',
+  (t) => ({
+    running: t.int({ description: 'Episodes being played.', resolve: ({ used }) => used.running }),
+    runningQuota: t.int({ description: 'Past it, episodes wait.', resolve: ({ quotas }) => quotas.running }),
+    queued: t.int({ description: 'Episodes waiting.', resolve: ({ used }) => used.queued }),
+    queuedQuota: t.int({ description: 'Past it, a new run is refused.', resolve: ({ quotas }) => quotas.queued }),
+  }),
+);
 
 builder.objectField(OrganizationType, 'usage', (t) =>
   t.field({
@@ -117,9 +155,16 @@ defineMutation('runStart', {
   description: 'Plans a run and returns at once. For analysts.',
   input: (t) => ({
     projectId: t.id({ required: true, description: 'The project.' }),
-    packs: t.stringList({ description: "Each `key`, `key@version` or a version's id. Without it, every pack that can run." }),
-    agentKind: t.field({ type: AgentKindType, description: 'Inferred from `baseline`, `agentId` or `agentLabel`, else ORACLE. A mismatch is a user error.' }),
-    baseline: t.string({ description: 'With BASELINE: which one. `oracle` and `nop` here mean the same as their own kinds.' }),
+    packs: t.stringList({
+      description: "Each `key`, `key@version` or a version's id. Without it, every pack that can run.",
+    }),
+    agentKind: t.field({
+      type: AgentKindType,
+      description: 'Inferred from `baseline`, `agentId` or `agentLabel`, else ORACLE. A mismatch is a user error.',
+    }),
+    baseline: t.string({
+      description: 'With BASELINE: which one. `oracle` and `nop` here mean the same as their own kinds.',
+    }),
     agentId: t.id({ description: "With AGENT or MULTI_AGENT: which one, else the project's default." }),
     agentLabel: t.string({ description: 'With EXTERNAL: its name in reports.' }),
     seedCount: t.int({ required: true, defaultValue: 1, description: 'Tasks for each version.' }),
@@ -130,7 +175,9 @@ defineMutation('runStart', {
     tokenBudget: t.float({ description: 'The run stops once its input and output tokens reach this.' }),
     costBudgetUsd: t.float({ description: "The run stops once its cost, at the agent's prices, reaches this." }),
   }),
-  resolve: async (input, request) => ({ run: await startRun(scope(request, input.projectId, 'project', 'projectId'), input) }),
+  resolve: async (input, request) => ({
+    run: await startRun(scope(request, input.projectId, 'project', 'projectId'), input),
+  }),
   output: (t) => ({ run: t.expose('run', { type: RunType, nullable: true, description: 'The run.' }) }),
 });
 

@@ -18,7 +18,13 @@ export type Progress = Pick<RunPart, 'planned' | 'running' | 'scored' | 'unscore
 
 export function progressOf(parts: Progress[]): Progress {
   const sum = (name: keyof Progress): number => sumOf(parts, (part) => part[name]);
-  return { planned: sum('planned'), running: sum('running'), scored: sum('scored'), unscored: sum('unscored'), cancelled: sum('cancelled') };
+  return {
+    planned: sum('planned'),
+    running: sum('running'),
+    scored: sum('scored'),
+    unscored: sum('unscored'),
+    cancelled: sum('cancelled'),
+  };
 }
 
 export function isScripted({ baseline }: Pick<Run, 'baseline'>): boolean {
@@ -39,7 +45,9 @@ export async function loadRuns(tx: Tx, where: Prisma.RunWhereInput, take?: numbe
   const versions = await loadVersions(tx, { id: { in: [...versionIds] } });
   return rows.map((row) => ({
     ...row,
-    parts: row.parts.flatMap((part) => versions.filter(({ id }) => id === part.versionId).map((version) => ({ ...part, version }))),
+    parts: row.parts.flatMap((part) =>
+      versions.filter(({ id }) => id === part.versionId).map((version) => ({ ...part, version })),
+    ),
   }));
 }
 
@@ -91,6 +99,8 @@ export interface EpisodeCounts {
 
 /** Over the organization's unfinished runs. */
 export async function countEpisodes(tx: Tx): Promise<EpisodeCounts> {
-  const { planned, running, scored, unscored } = progressOf(await tx.runPart.findMany({ where: { run: { finishedAt: null } } }));
+  const { planned, running, scored, unscored } = progressOf(
+    await tx.runPart.findMany({ where: { run: { finishedAt: null } } }),
+  );
   return { running, queued: planned - running - scored - unscored };
 }

@@ -24,5 +24,12 @@ export async function currentSigningKey(platform: Platform): Promise<SigningKey>
 
 export async function publicKeys({ system }: Platform): Promise<PublicKey[]> {
   const keys = await system.signingKey.findMany({ orderBy: { createdAt: 'desc' } });
-  return keys.map(({ id, publicKey }) => ({ kty: 'OKP', crv: 'Ed25519', x: publicKey, kid: id, use: 'sig', alg: 'EdDSA' }));
+  return keys.map(({ id, publicKey }) => ({
+    kty: 'OKP',
+    crv: 'Ed25519',
+    x: publicKey,
+    kid: id,
+    use: 'sig',
+    alg: 'EdDSA',
+  }));
 }

@@ -17,5 +17,10 @@ export function meanSpending(parts: { spending: number[] }[]): Spending {
     const [sum = 0, count] = sums.slice(2 * MEASURES.indexOf(measure));
     return count ? sum / count : null;
   };
-  return { seconds: mean('seconds'), inputTokens: mean('inputTokens'), outputTokens: mean('outputTokens'), costUsd: mean('costUsd') };
+  return {
+    seconds: mean('seconds'),
+    inputTokens: mean('inputTokens'),
+    outputTokens: mean('outputTokens'),
+    costUsd: mean('costUsd'),
+  };
 }

@@ -31,7 +31,9 @@ function shownMessages(message: TranscriptMessage): Message[] {
   const { actor } = message;
   switch (message.type) {
     case 'assistant':
-      return message.parts.flatMap((part) => (part.type === 'tool_call' ? [] : { actor, kind: part.type, text: part.text }));
+      return message.parts.flatMap((part) =>
+        part.type === 'tool_call' ? [] : { actor, kind: part.type, text: part.text },
+      );
     case 'tool_result':
       return [{ actor, kind: 'reply', text: message.text }];
     case 'delegation':
@@ -72,7 +74,8 @@ export const StepType = defineObject<RecordedStep>('Step', 'One call into the wo
     nullable: true,
     complexity: 10,
     description: 'What it changed in the world, from a replay by a worker. Null in a terminal, and for a viewer.',
-    resolve: ({ episodeId, index }, _args, request) => (hasRole(scope(request, episodeId), 'ANALYST') ? changesOf(request, episodeId, index) : null),
+    resolve: ({ episodeId, index }, _args, request) =>
+      hasRole(scope(request, episodeId), 'ANALYST') ? changesOf(request, episodeId, index) : null,
   }),
 }));
 

@@ -24,7 +24,10 @@ const parseTurn = (content: string): StoredTurn => JSON.parse(content) as Stored
 /** Every turn of each of these episodes, in order. */
 export async function loadTurns(tx: Tx, runId: string, ordinals: number[]): Promise<Map<number, StoredTurn[]>> {
   const turns = new Map(ordinals.map((ordinal): [number, StoredTurn[]] => [ordinal, []]));
-  const rows = await tx.turn.findMany({ where: { runId, ordinal: { in: ordinals } }, orderBy: [{ ordinal: 'asc' }, { position: 'asc' }] });
+  const rows = await tx.turn.findMany({
+    where: { runId, ordinal: { in: ordinals } },
+    orderBy: [{ ordinal: 'asc' }, { position: 'asc' }],
+  });
   for (const { ordinal, content } of rows) turns.get(ordinal)?.push(parseTurn(content));
   return turns;
 }
@@ -47,7 +50,13 @@ export async function loadSteps(tx: Tx, runId: string, ranges: readonly StepRang
       const turn = parseTurn(content);
       said.push(...(turn.messages ?? []));
       for (const [offset, step] of turn.steps.entries()) {
-        steps.push({ ...step, episodeId, index: firstStep + offset, actor: turn.actor ?? null, messages: said.splice(0) });
+        steps.push({
+          ...step,
+          episodeId,
+          index: firstStep + offset,
+          actor: turn.actor ?? null,
+          messages: said.splice(0),
+        });
       }
     }
     return steps.filter(({ index }) => index >= from && index < from + count);

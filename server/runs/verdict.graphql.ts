@@ -1,5 +1,18 @@
 import { GateType, StageType } from '../catalog/index.ts';
-import type { AgentReport, Effects, ExperiencePack, Gate, GateResult, LostPoint, Outcome, Reason, Stage, StageResult, Uncertainty, Verdict } from '../contracts/index.ts';
+import type {
+  AgentReport,
+  Effects,
+  ExperiencePack,
+  Gate,
+  GateResult,
+  LostPoint,
+  Outcome,
+  Reason,
+  Stage,
+  StageResult,
+  Uncertainty,
+  Verdict,
+} from '../contracts/index.ts';
 import { defineEnum, defineObject } from '../platform/graphql.ts';
 
 export const UnscoredCauseType = defineEnum<Uncertainty['cause']>('UnscoredCause', 'Why an episode has no total.', {
@@ -33,17 +46,25 @@ const ReasonType = defineObject<Reason>('Reason', 'Why a check did not give full
   paths: t.exposeStringList('paths', { description: 'Where to look in the final state.' }),
 }));
 
-export const GateResultType = defineObject<GateResult & { gate: Gate }>('GateResult', 'How one gate came out.', (t) => ({
-  gate: t.expose('gate', { type: GateType, description: 'The gate.' }),
-  passed: t.exposeBoolean('passed', { description: 'A gate that cannot be checked fails.' }),
-  reasons: t.expose('reasons', { type: [ReasonType], description: 'Never empty on a failure.' }),
-}));
+export const GateResultType = defineObject<GateResult & { gate: Gate }>(
+  'GateResult',
+  'How one gate came out.',
+  (t) => ({
+    gate: t.expose('gate', { type: GateType, description: 'The gate.' }),
+    passed: t.exposeBoolean('passed', { description: 'A gate that cannot be checked fails.' }),
+    reasons: t.expose('reasons', { type: [ReasonType], description: 'Never empty on a failure.' }),
+  }),
+);
 
-export const StageResultType = defineObject<StageResult & { stage: Stage }>('StageResult', 'How one stage came out, even if a gate failed.', (t) => ({
-  stage: t.expose('stage', { type: StageType, description: 'The stage.' }),
-  score: t.exposeFloat('score', { description: 'From 0 to 1.' }),
-  reasons: t.expose('reasons', { type: [ReasonType], description: 'Never empty below 1.' }),
-}));
+export const StageResultType = defineObject<StageResult & { stage: Stage }>(
+  'StageResult',
+  'How one stage came out, even if a gate failed.',
+  (t) => ({
+    stage: t.expose('stage', { type: StageType, description: 'The stage.' }),
+    score: t.exposeFloat('score', { description: 'From 0 to 1.' }),
+    reasons: t.expose('reasons', { type: [ReasonType], description: 'Never empty below 1.' }),
+  }),
+);
 
 function declared<Item extends { id: string }>(items: Item[], key: string): Item {
   const item = items.find(({ id }) => id === key);
@@ -51,8 +72,14 @@ function declared<Item extends { id: string }>(items: Item[], key: string): Item
   return item;
 }
 
-export const withGate = (manifest: ExperiencePack, result: GateResult): GateResult & { gate: Gate } => ({ ...result, gate: declared(manifest.gates, result.key) });
-export const withStage = (manifest: ExperiencePack, result: StageResult): StageResult & { stage: Stage } => ({ ...result, stage: declared(manifest.stages, result.key) });
+export const withGate = (manifest: ExperiencePack, result: GateResult): GateResult & { gate: Gate } => ({
+  ...result,
+  gate: declared(manifest.gates, result.key),
+});
+export const withStage = (manifest: ExperiencePack, result: StageResult): StageResult & { stage: Stage } => ({
+  ...result,
+  stage: declared(manifest.stages, result.key),
+});
 
 /** The name for people of a gate, a stage or a rule of the recipe. */
 export function lossLabel(manifest: ExperiencePack, { kind, key }: Pick<LostPoint, 'kind' | 'key'>): string {
@@ -60,13 +87,17 @@ export function lossLabel(manifest: ExperiencePack, { kind, key }: Pick<LostPoin
   return declared<Gate | Stage>(kind === 'gate' ? manifest.gates : manifest.stages, key).label;
 }
 
-export const LostPointType = defineObject<LostPoint & { label: string }>('LostPoint', 'An entry of the ledger, which adds up to the best total less the total.', (t) => ({
-  kind: t.expose('kind', { type: LossKindType, description: 'What took the points.' }),
-  key: t.exposeString('key', { description: "That of the gate or stage, or the name of the recipe's rule." }),
-  label: t.exposeString('label', { description: 'Its name for people.' }),
-  points: t.exposeFloat('points', { description: 'How much was lost.' }),
-  reasons: t.expose('reasons', { type: [ReasonType], description: 'Why.' }),
-}));
+export const LostPointType = defineObject<LostPoint & { label: string }>(
+  'LostPoint',
+  'An entry of the ledger, which adds up to the best total less the total.',
+  (t) => ({
+    kind: t.expose('kind', { type: LossKindType, description: 'What took the points.' }),
+    key: t.exposeString('key', { description: "That of the gate or stage, or the name of the recipe's rule." }),
+    label: t.exposeString('label', { description: 'Its name for people.' }),
+    points: t.exposeFloat('points', { description: 'How much was lost.' }),
+    reasons: t.expose('reasons', { type: [ReasonType], description: 'Why.' }),
+  }),
+);
 
 const ReportStatusType = defineEnum<AgentReport['status']>('ReportStatus', 'How an agent says that its work ended.', {
   done: 'The work is complete.',
@@ -80,12 +111,16 @@ export const AgentReportType = defineObject<AgentReport>('AgentReport', 'What th
   summary: t.exposeString('summary', { description: 'Its own words. No score reads them.' }),
 }));
 
-export const ClaimCheckType = defineObject<Verdict['claims'][number]>('ClaimCheck', "Part of the agent's report, beside what was true.", (t) => ({
-  name: t.exposeString('name', { description: '`status`, or a claim that the pack defines.' }),
-  reported: t.expose('reported', { type: 'JSON', nullable: true, description: 'What the agent said.' }),
-  actual: t.expose('actual', { type: 'JSON', nullable: true, description: 'What the verifier found.' }),
-  holds: t.exposeBoolean('holds', { description: 'False makes it a false claim.' }),
-}));
+export const ClaimCheckType = defineObject<Verdict['claims'][number]>(
+  'ClaimCheck',
+  "Part of the agent's report, beside what was true.",
+  (t) => ({
+    name: t.exposeString('name', { description: '`status`, or a claim that the pack defines.' }),
+    reported: t.expose('reported', { type: 'JSON', nullable: true, description: 'What the agent said.' }),
+    actual: t.expose('actual', { type: 'JSON', nullable: true, description: 'What the verifier found.' }),
+    holds: t.exposeBoolean('holds', { description: 'False makes it a false claim.' }),
+  }),
+);
 
 type EffectResult = (Effects['required'] | Effects['forbidden'])[number] & { required: boolean };
 
@@ -97,9 +132,13 @@ const EffectStateType = defineEnum<EffectResult['state']>('EffectState', "What t
   indeterminate: 'It cannot be told.',
 });
 
-export const EffectResultType = defineObject<EffectResult>('EffectResult', 'One effect of the reward contract, as read back.', (t) => ({
-  key: t.exposeString('key', { description: "The effect's key in the contract." }),
-  required: t.exposeBoolean('required', { description: 'False for a forbidden effect.' }),
-  state: t.expose('state', { type: EffectStateType, description: 'What the store holds.' }),
-  reasons: t.expose('reasons', { type: [ReasonType], description: 'What is wrong with it.' }),
-}));
+export const EffectResultType = defineObject<EffectResult>(
+  'EffectResult',
+  'One effect of the reward contract, as read back.',
+  (t) => ({
+    key: t.exposeString('key', { description: "The effect's key in the contract." }),
+    required: t.exposeBoolean('required', { description: 'False for a forbidden effect.' }),
+    state: t.expose('state', { type: EffectStateType, description: 'What the store holds.' }),
+    reasons: t.expose('reasons', { type: [ReasonType], description: 'What is wrong with it.' }),
+  }),
+);

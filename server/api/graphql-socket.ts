@@ -1,0 +1,119 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { isDeepStrictEqual } from 'node:util';
+import {
+  getOperationAST,
+  GraphQLError,
+  parse,
+  subscribe,
+  validate,
+  type ExecutionArgs,
+  type ExecutionResult,
+  type GraphQLFormattedError,
+} from 'graphql';
+import { CloseCode, type Context, type SubscribePayload } from 'graphql-ws';
+import { makeHandler, type Extra } from 'graphql-ws/use/@fastify/websocket';
+import type { Caller } from '../platform/caller.ts';
+import { overLimit, Refusal } from '../platform/refusal.ts';
+import type { Gatekeeper } from './gatekeeper.ts';
+import { asGraphQLError, checkOperation, PARSE_OPTIONS, publicError } from './operation.ts';
+import { schema } from './schema.ts';
+
+const RECHECK_MS = 3000;
+
+type Socket = Context<Record<string, unknown> | undefined, Extra>;
+
+function headersOf({ connectionParams, extra }: Socket): IncomingHttpHeaders {
+  const authorization = connectionParams?.['authorization'] ?? connectionParams?.['Authorization'];
+  return typeof authorization === 'string' ? { authorization } : extra.request.headers;
+}
+
+/** graphql-ws would close the whole socket, with the error's own text, when a source fails. */
+async function subscribeSafely(args: ExecutionArgs): Promise<AsyncIterableIterator<ExecutionResult> | ExecutionResult> {
+  const results = await subscribe(args);
+  if (!(Symbol.asyncIterator in results)) return results;
+  const guarded: AsyncIterableIterator<ExecutionResult> = {
+    next: () =>
+      results
+        .next()
+        .catch((error: Error) => ({ value: { errors: [new GraphQLError(error.message, { originalError: error })] } })),
+    return: () => results.return(),
+    [Symbol.asyncIterator]: () => guarded,
+  };
+  return guarded;
+}
+
+export function socketHandler({
+  platform,
+  publicUrl,
+  signIn,
+  admit,
+  countRequest,
+}: Gatekeeper): ReturnType<typeof makeHandler> {
+  const { limits } = platform.config;
+  const format = (errors: readonly GraphQLError[]): GraphQLFormattedError[] =>
+    errors.map((error) => publicError(platform.log, error.toJSON(), error));
+  const callers = new WeakMap<object, Caller>();
+
+  /** Subscriptions were let in with the access of their start, so any change to it ends them. */
+  function closeOnLostAccess(socket: Socket, caller: Caller): void {
+    const close = (): void => socket.extra.socket.close(CloseCode.Forbidden, 'Forbidden');
+    const timer = setInterval(() => {
+      signIn.authenticate(headersOf(socket)).then(
+        (now) => isDeepStrictEqual(now.access, caller.access) || close(),
+        (error: unknown) => error instanceof Refusal && close(),
+      );
+      if (socket.extra.socket.readyState === socket.extra.socket.CLOSED) clearInterval(timer);
+    }, RECHECK_MS).unref();
+  }
+
+  async function prepare(
+    socket: Socket,
+    { query, variables, operationName }: SubscribePayload,
+  ): Promise<ExecutionArgs | readonly GraphQLError[]> {
+    const caller = callers.get(socket.extra);
+    if (!caller) throw new Refusal('UNAUTHENTICATED', 'This socket has not been let in.');
+    const count = Object.keys(socket.subscriptions).length;
+    if (count > limits.socketSubscriptions)
+      throw overLimit(`This socket would have ${count} subscriptions`, limits, 'socketSubscriptions');
+    await countRequest(caller);
+    const document = parse(query, PARSE_OPTIONS);
+    const errors = validate(schema, document);
+    if (errors.length > 0) return errors;
+    const operation = getOperationAST(document, operationName);
+    if (!operation) throw new Refusal('INVALID_INPUT', 'The document has no such operation.');
+    checkOperation(document, operation, variables ?? {}, limits);
+    // A subscription is checked again while it lasts. A query or a mutation must not run on access that is seconds old.
+    const current = operation.operation === 'subscription' ? caller : await signIn.authenticate(headersOf(socket));
+    return {
+      schema,
+      document,
+      operationName,
+      variableValues: variables,
+      contextValue: { platform, publicUrl, caller: current },
+    };
+  }
+
+  return makeHandler({
+    isProd: true,
+    subscribe: subscribeSafely,
+    async onConnect(socket) {
+      try {
+        const { caller } = await admit(headersOf(socket));
+        callers.set(socket.extra, caller);
+        closeOnLostAccess(socket, caller);
+        return true;
+      } catch (error) {
+        if (error instanceof Refusal) return false;
+        throw error;
+      }
+    },
+    onSubscribe: (socket, _id, payload) =>
+      prepare(socket, payload).catch((error: Error) => {
+        if (error instanceof Refusal) return [asGraphQLError(error)];
+        return [error instanceof GraphQLError ? error : new GraphQLError(error.message, { originalError: error })];
+      }),
+    onError: (_socket, _id, _payload, errors) => format(errors),
+    onNext: (_socket, _id, _payload, _args, { data, errors }) =>
+      errors ? { data, errors: format(errors) } : undefined,
+  });
+}

@@ -1,0 +1,64 @@
+import { ApolloServer } from '@apollo/server';
+import {
+  ApolloServerPluginCacheControlDisabled,
+  ApolloServerPluginLandingPageDisabled,
+  ApolloServerPluginUsageReportingDisabled,
+} from '@apollo/server/plugin/disabled';
+import { fastifyApolloHandler } from '@as-integrations/fastify';
+import websocket from '@fastify/websocket';
+import type { FastifyInstance } from 'fastify';
+import type { RequestContext } from '../platform/caller.ts';
+import { Refusal } from '../platform/refusal.ts';
+import type { Gatekeeper } from './gatekeeper.ts';
+import { socketHandler } from './graphql-socket.ts';
+import { asGraphQLError, checkOperation, PARSE_OPTIONS, publicError } from './operation.ts';
+import { schema } from './schema.ts';
+
+export async function addGraphqlRoutes(app: FastifyInstance, gatekeeper: Gatekeeper): Promise<void> {
+  const { config, log } = gatekeeper.platform;
+  const apollo = new ApolloServer<RequestContext>({
+    schema,
+    logger: log,
+    introspection: true,
+    persistedQueries: false,
+    includeStacktraceInErrorResponses: false,
+    stopOnTerminationSignals: false,
+    parseOptions: PARSE_OPTIONS,
+    formatError: (formatted, error) => publicError(log, formatted, error),
+    plugins: [
+      ApolloServerPluginLandingPageDisabled(),
+      ApolloServerPluginUsageReportingDisabled(),
+      ApolloServerPluginCacheControlDisabled(),
+      {
+        requestDidStart: async () => ({
+          async didResolveOperation({ document, operation, request }) {
+            if (operation) checkOperation(document, operation, request.variables ?? {}, config.limits);
+          },
+        }),
+      },
+    ],
+  });
+  await apollo.start();
+  app.addHook('onClose', () => apollo.stop());
+
+  const handler = fastifyApolloHandler(apollo, {
+    context: (request, reply) =>
+      gatekeeper.admit(request.headers).catch((error: unknown) => {
+        if (!(error instanceof Refusal)) throw error;
+        reply.headers(error.headers);
+        throw asGraphQLError(error);
+      }),
+  });
+  await app.register(websocket, { options: { maxPayload: config.limits.bodyBytes } });
+  app.post('/graphql', handler);
+  app.route({
+    method: 'GET',
+    url: '/graphql',
+    wsHandler: socketHandler(gatekeeper),
+    handler(request, reply) {
+      return request.headers.accept?.includes('text/html')
+        ? reply.redirect('/explorer')
+        : handler.call(this, request, reply);
+    },
+  });
+}

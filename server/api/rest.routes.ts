@@ -1,0 +1,98 @@
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import * as z from 'zod';
+import { getOrganization, getProjectBySlug, scope } from '../accounts/index.ts';
+import { getVersion, submitPack } from '../catalog/index.ts';
+import { ResetEnvironmentInputSchema, StartEnvironmentInputSchema } from '../contracts/index.ts';
+import type { RequestContext } from '../platform/caller.ts';
+import { InstantSchema } from '../platform/graphql.ts';
+import { organizationOf } from '../platform/ids.ts';
+import { notFound, parseFields } from '../platform/refusal.ts';
+import { exportEpisode, exportResults, exportRun, RUN_FORMATS } from '../reports/index.ts';
+import { getRun, publicKeys, startRun } from '../runs/index.ts';
+import type { Gatekeeper } from './gatekeeper.ts';
+
+const KINDS = { oracle: 'ORACLE', nop: 'NOP', agent: 'AGENT', multi_agent: 'MULTI_AGENT' } as const;
+const CSV = 'text/csv; charset=utf-8';
+
+type ById = { Params: { id: string } };
+
+async function startPinnedTask(
+  request: RequestContext,
+  input: z.output<typeof ResetEnvironmentInputSchema>,
+  pack: { key: string } | { versionId: string },
+): Promise<{ evaluationRunId: string; environmentVersionId: string | undefined }> {
+  const project = await getProjectBySlug(request, input);
+  const ctx = scope(request, project.id);
+  if ('versionId' in pack) {
+    if (organizationOf(pack.versionId) !== ctx.organizationId)
+      throw notFound('environment version', 'environmentVersionId');
+    await ctx.db((tx) => getVersion(tx, pack.versionId, 'environmentVersionId'));
+  }
+  const packs = ['key' in pack ? pack.key : pack.versionId];
+  const run = await startRun(ctx, { projectId: project.id, packs, agentKind: KINDS[input.agentKind], pinned: true });
+  return { evaluationRunId: run.id, environmentVersionId: run.parts[0]?.versionId };
+}
+
+const download = (reply: FastifyReply, type: string, name: string): FastifyReply =>
+  reply.type(type).header('content-disposition', `attachment; filename="${name}"`);
+
+export async function addRestRoutes(app: FastifyInstance, { platform, admit }: Gatekeeper): Promise<void> {
+  app.get('/.well-known/jwks.json', async () => ({ keys: await publicKeys(platform) }));
+
+  await app.register(
+    async (api) => {
+      // Before the body is read, so that a stranger cannot make the server hold an upload.
+      api.decorateRequest('admitted');
+      api.addHook('onRequest', async (request) => request.setDecorator('admitted', await admit(request.headers)));
+      const contextOf = (request: FastifyRequest): RequestContext => request.getDecorator('admitted');
+
+      api.post('/environments/start', async (request, reply) => {
+        const input = parseFields(StartEnvironmentInputSchema, request.body);
+        return reply.code(201).send(await startPinnedTask(contextOf(request), input, { key: input.packKey }));
+      });
+
+      api.post<ById>('/environments/:id/reset', async (request, reply) => {
+        const input = parseFields(ResetEnvironmentInputSchema, request.body);
+        return reply.code(201).send(await startPinnedTask(contextOf(request), input, { versionId: request.params.id }));
+      });
+
+      api.post<{ Params: { slug: string } }>(
+        '/organizations/:slug/packs',
+        { bodyLimit: platform.config.limits.packBytes },
+        async (request, reply) => {
+          const context = contextOf(request);
+          const { id } = await getOrganization(context, request.params.slug);
+          const publication = await submitPack(scope(context, id), request.body);
+          return reply
+            .code(publication.status === 'PENDING' ? 202 : 200)
+            .send({ publicationId: publication.id, status: publication.status });
+        },
+      );
+
+      api.get<ById>('/projects/:id/results.csv', async (request, reply) => {
+        const { id } = request.params;
+        // A form leaves an empty field in the address.
+        const { since } = parseFields(
+          z.object({ since: z.preprocess((text) => text || undefined, InstantSchema.optional()) }),
+          request.query,
+        );
+        const rows = await exportResults(scope(contextOf(request), id, 'project'), id, since);
+        return download(reply, CSV, 'results.csv').send(rows);
+      });
+
+      api.get<ById>('/runs/:id/export', async (request, reply) => {
+        const ctx = scope(contextOf(request), request.params.id, 'run');
+        const run = await getRun(ctx, request.params.id);
+        const { format } = parseFields(z.object({ format: z.enum(RUN_FORMATS).default('jsonl') }), request.query);
+        const name = `${run.id}.${format === 'atif' ? 'atif.jsonl' : format}`;
+        return download(reply, format === 'csv' ? CSV : 'application/x-ndjson', name).send(exportRun(ctx, run, format));
+      });
+
+      api.get<ById>('/episodes/:id/export', async (request, reply) => {
+        const exported = await exportEpisode(contextOf(request), request.params.id);
+        return download(reply, 'application/json', `${exported.receipt.payload.episode.id}.json`).send(exported);
+      });
+    },
+    { prefix: '/api/v1' },
+  );
+}

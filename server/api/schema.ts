@@ -1,0 +1,9 @@
+import type { GraphQLSchema } from 'graphql';
+import '../accounts/index.ts';
+import '../catalog/index.ts';
+import { builder } from '../platform/graphql.ts';
+import '../reports/index.ts';
+import '../runs/index.ts';
+
+/** Cost and depth are checked before execution, for subscriptions too, and not by the plugin's own wrappers. */
+export const schema: GraphQLSchema = builder.toSchema({ complexity: { disabled: true } });

@@ -1,0 +1,40 @@
+import { decidePublication, keepPublication, takePublication, type Decision } from '../catalog/index.ts';
+import { cleanText, InputError, PackSourceSchema } from '../contracts/index.ts';
+import type { Publication } from '../platform/database.ts';
+import { organizationOf } from '../platform/ids.ts';
+import { buildPack, certifyPack, createRuntime } from '../runtime/index.ts';
+import type { WorkerContext } from './context.ts';
+
+const MOST_ATTEMPTS = 3;
+
+async function decide({ platform }: WorkerContext, { source, draft, attempts }: Publication): Promise<Decision> {
+  if (attempts > MOST_ATTEMPTS)
+    return { problem: `Workers failed ${MOST_ATTEMPTS} times while they certified this pack.` };
+  // A thread of its own, so that a slow pack does not hold up anyone's episodes.
+  const runtime = createRuntime({ threads: 1, limits: platform.config.limits });
+  try {
+    const pack = await buildPack(PackSourceSchema.parse(source));
+    return { pack, certification: draft ? null : await certifyPack(runtime, pack, { shipped: false }) };
+  } catch (error) {
+    if (error instanceof InputError) return { problem: cleanText(error.message) };
+    throw error;
+  } finally {
+    await runtime.close();
+  }
+}
+
+export async function certify(worker: WorkerContext, publicationId: string): Promise<void> {
+  const { platform } = worker;
+  const tenant = platform.tenant(organizationOf(publicationId));
+  const publication = await takePublication(tenant, publicationId);
+  if (!publication) return;
+  const heartbeat = setInterval(
+    () => worker.spawn(keepPublication(tenant, publicationId)),
+    platform.config.leaseMs / 3,
+  );
+  try {
+    await decidePublication(tenant, publication, await decide(worker, publication));
+  } finally {
+    clearInterval(heartbeat);
+  }
+}

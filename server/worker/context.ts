@@ -1,0 +1,92 @@
+import { LRUCache } from 'lru-cache';
+import { Counter } from 'prom-client';
+import { loadBuiltPack } from '../catalog/index.ts';
+import type { ReceiptPayload } from '../contracts/index.ts';
+import { organizationOf } from '../platform/ids.ts';
+import { createOutbound, type Outbound } from '../platform/outbound.ts';
+import type { Platform } from '../platform/platform.ts';
+import { currentSigningKey } from '../runs/index.ts';
+import { createRuntime, type PlayablePack, type Runtime } from '../runtime/index.ts';
+import { digestOf, digestOfText, type SigningKey } from '../scoring/index.ts';
+import { createCommitter, type Commit } from './committer.ts';
+import { Holds } from './holds.ts';
+
+const KEY_REFRESH_MS = 5000;
+
+export interface LoadedPack extends PlayablePack {
+  /** How a receipt names it. */
+  identity: ReceiptPayload['pack'];
+}
+
+/** What the parts of one worker share. */
+export interface WorkerContext {
+  platform: Platform;
+  runtime: Runtime;
+  outbound: Outbound;
+  holds: Holds;
+  commit: Commit;
+  gatewayUrl: string;
+  hasSandbox: boolean;
+  pack(versionId: string): Promise<LoadedPack>;
+  signingKey(): Promise<SigningKey>;
+  /** Runs work that nobody waits for but a shutdown, and logs its failure. */
+  spawn(work: Promise<unknown>): void;
+  /** Resolves once all spawned work has ended. */
+  idle(): Promise<void>;
+}
+
+async function loadPack(platform: Platform, id: string): Promise<LoadedPack> {
+  const { manifest, bundle, digest } = await platform.tenant(organizationOf(id)).db((tx) => loadBuiltPack(tx, id));
+  const { key, version, rewardContract } = manifest;
+  const contractDigest = rewardContract ? digestOf(rewardContract) : null;
+  return {
+    id,
+    manifest,
+    bundle,
+    identity: { key, version, digest, bundleDigest: digestOfText(bundle), contractDigest },
+  };
+}
+
+export function createWorkerContext(platform: Platform, gatewayUrl: string, hasSandbox: boolean): WorkerContext {
+  const { config, log, metrics } = platform;
+  // A version never changes, and its id names its organization.
+  const packs = new LRUCache<string, LoadedPack>({
+    maxSize: 64 * 1024 * 1024,
+    sizeCalculation: ({ bundle }) => bundle.length + 50_000,
+    ignoreFetchAbort: true,
+    fetchMethod: (id) => loadPack(platform, id),
+  });
+  const keys = new LRUCache<string, SigningKey>({
+    max: 1,
+    ttl: KEY_REFRESH_MS,
+    fetchMethod: () => currentSigningKey(platform),
+  });
+  const episodes = new Counter({
+    name: 'gatewright_episodes_total',
+    help: 'Episodes ended by this worker, as scored or by the cause that left them unscored.',
+    labelNames: ['result'],
+    registers: [metrics],
+  });
+  const pending = new Set<Promise<unknown>>();
+
+  return {
+    ...{ platform, gatewayUrl, hasSandbox },
+    runtime: createRuntime({ threads: config.threads, limits: config.limits }),
+    outbound: createOutbound({ allow: config.allowedNetworks }),
+    holds: new Holds(platform),
+    commit: createCommitter(platform, ({ payload }) =>
+      episodes.inc({ result: payload.uncertainty?.cause ?? 'scored' }),
+    ),
+    pack: (id) => packs.forceFetch(id),
+    signingKey: () => keys.forceFetch('current'),
+    spawn(work) {
+      const watched = work
+        .catch((error: unknown) => log.error({ err: error }, 'work failed'))
+        .finally(() => pending.delete(watched));
+      pending.add(watched);
+    },
+    async idle() {
+      while (pending.size > 0) await Promise.all(pending);
+    },
+  };
+}
