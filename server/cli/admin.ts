@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import * as z from 'zod';
+import { readCredentials, writeCredentials } from '../client/index.ts';
 import { InputError, KeySchema, parseInput } from '../contracts/index.ts';
 import { localUrl, readConfig } from '../platform/config.ts';
 import type { Platform } from '../platform/platform.ts';
@@ -37,7 +38,10 @@ export const initCommand = new Command('init')
       if (await platform.system.user.findUnique({ where: { email: names.email } })) {
         throw new InputError(`${names.email} has an account, and can create an organization in the dashboard.`);
       }
-      printJson(await setUpOwner(platform, url, names, { demoRuns: false }));
+      const credentials = await setUpOwner(platform, url, names, { demoRuns: false });
+      const { deployment, dataDir } = platform.config;
+      if (!deployment && !readCredentials(dataDir)) writeCredentials(dataDir, credentials);
+      printJson(credentials);
     }),
   );
 

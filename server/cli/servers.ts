@@ -1,7 +1,6 @@
-import { writeFile } from 'node:fs/promises';
 import { createSignIn } from '../accounts/index.ts';
 import { addApi } from '../api/index.ts';
-import { credentialsFile, readCredentials, type Credentials } from '../client/index.ts';
+import { readCredentials, writeCredentials, type Credentials } from '../client/index.ts';
 import type { Config } from '../platform/config.ts';
 import { listen, serveHttp } from '../platform/http.ts';
 import { openPlatform, type Platform } from '../platform/platform.ts';
@@ -22,7 +21,7 @@ async function embeddedCredentials(platform: Platform, url: string, demoRuns: bo
   const { dataDir } = platform.config;
   const stored = readCredentials(dataDir) ?? (await setUpOwner(platform, url, FIRST_OWNER, { demoRuns }));
   const credentials = { ...stored, url };
-  await writeFile(credentialsFile(dataDir), `${JSON.stringify(credentials, null, 2)}\n`, { mode: 0o600 });
+  writeCredentials(dataDir, credentials);
   return credentials;
 }
 

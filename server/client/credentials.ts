@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { InputError, parseInput } from '../contracts/index.ts';
@@ -19,4 +19,8 @@ export function readCredentials(dataDir: string): Credentials | null {
       ? new InputError(`${file} is not JSON. Delete it, and \`gatewright serve\` writes a new one.`)
       : error;
   }
+}
+
+export function writeCredentials(dataDir: string, credentials: Credentials): void {
+  writeFileSync(credentialsFile(dataDir), `${JSON.stringify(credentials, null, 2)}\n`, { mode: 0o600 });
 }

@@ -2,7 +2,13 @@ import { timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, STATUS_CODES, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import Fastify, { type FastifyBaseLogger, type FastifyError, type FastifyInstance, type FastifyRequest } from 'fastify';
+import Fastify, {
+  LogController,
+  type FastifyBaseLogger,
+  type FastifyError,
+  type FastifyInstance,
+  type FastifyRequest,
+} from 'fastify';
 import { Histogram } from 'prom-client';
 import { InputError, messageOf } from '../contracts/index.ts';
 import { localUrl } from './config.ts';
@@ -76,7 +82,7 @@ export async function serveHttp(
     serverFactory: () => server,
     loggerInstance: log as FastifyBaseLogger,
     // A URL can hold a sign-in token, so the hook below logs the route in its place.
-    disableRequestLogging: true,
+    logController: new LogController({ disableRequestLogging: true }),
     bodyLimit: config.limits.bodyBytes,
     trustProxy: config.trustedProxies.length > 0 && config.trustedProxies,
   });
