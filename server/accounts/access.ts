@@ -13,7 +13,8 @@ export interface TenantContext extends Tenant, Access {
   caller: Caller;
 }
 
-const RANK: Record<Role, number> = { VIEWER: 0, ANALYST: 1, ADMIN: 2, OWNER: 3 };
+/** The lowest first. */
+export const ROLES: readonly Role[] = ['VIEWER', 'ANALYST', 'ADMIN', 'OWNER'];
 
 /** Enters the organization that an id belongs to. To an outsider, the `thing` with that id does not exist. */
 export function scope(
@@ -29,7 +30,7 @@ export function scope(
 }
 
 export function hasRole(access: Access, role: Role): boolean {
-  return RANK[access.role] >= RANK[role];
+  return ROLES.indexOf(access.role) >= ROLES.indexOf(role);
 }
 
 export function requireRole(ctx: TenantContext, role: Role): void {

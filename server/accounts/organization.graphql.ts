@@ -2,7 +2,7 @@ import type { AuditEntry, Organization, Project, Role } from '../platform/databa
 import { batched, builder, defineEnum, defineMutation, defineObject, orNull } from '../platform/graphql.ts';
 import type { RequestContext } from '../platform/caller.ts';
 import { defineConnection, pagedField } from '../platform/paging.ts';
-import { scope } from './access.ts';
+import { hasRole, ROLES, scope } from './access.ts';
 import { listAuditEntries } from './audit.service.ts';
 import { leaveOrganization } from './member.service.ts';
 import {
@@ -55,6 +55,13 @@ export const ProjectType = defineObject<Project>('Project', "A team's runs and a
 }));
 const Projects = defineConnection(ProjectType, ({ slug }) => slug);
 
+const viewerIs =
+  (role: Role, { everywhere = false } = {}) =>
+  ({ id }: Organization, _args: object, request: RequestContext): boolean => {
+    const access = scope(request, id);
+    return hasRole(access, role) && !(everywhere && access.projectIds);
+  };
+
 export const OrganizationType = defineObject<Organization>('Organization', 'A tenant.', (t) => ({
   id: t.exposeID('id', { description: "The organization's id." }),
   slug: t.exposeString('slug', { description: 'Its name in addresses. It never changes.' }),
@@ -68,6 +75,32 @@ export const OrganizationType = defineObject<Organization>('Organization', 'A te
     description:
       'False when the caller is limited to named projects, and so can change nothing that all of them share.',
     resolve: ({ id }, _args, request) => scope(request, id).projectIds === null,
+  }),
+  viewerCanRun: t.boolean({
+    description: 'Whether the caller may start, cancel and delete runs, manage agents and make keys.',
+    resolve: viewerIs('ANALYST'),
+  }),
+  viewerCanPublish: t.boolean({
+    description: 'Whether the caller may publish and retire versions.',
+    resolve: viewerIs('ANALYST', { everywhere: true }),
+  }),
+  viewerCanManageProjects: t.boolean({
+    description: 'Whether the caller may rename and archive their projects, and manage their webhooks.',
+    resolve: viewerIs('ADMIN'),
+  }),
+  viewerCanAdminister: t.boolean({
+    description:
+      'Whether the caller may create and delete projects, manage members and quotas, and read the audit log.',
+    resolve: viewerIs('ADMIN', { everywhere: true }),
+  }),
+  viewerCanDelete: t.boolean({
+    description: 'Whether the caller may delete the organization.',
+    resolve: viewerIs('OWNER', { everywhere: true }),
+  }),
+  viewerCanGrant: t.field({
+    type: [RoleType],
+    description: 'The roles that the caller may give to a key or a member, the lowest first.',
+    resolve: ({ id }, _args, request) => ROLES.filter((role) => hasRole(scope(request, id), role)),
   }),
   projects: pagedField(t, {
     type: Projects,
