@@ -7,6 +7,7 @@ await build({
     cli: 'server/cli/main.ts',
     thread: 'server/runtime/thread.ts',
     sdk: 'environments/sdk/index.ts',
+    client: 'server/client/public.ts',
     contracts: 'server/contracts/public.ts',
     scoring: 'server/scoring/public.ts',
   },

@@ -1,28 +1,31 @@
 import { Command, CommanderError } from 'commander';
 import { InputError } from '../contracts/index.ts';
+import { packageVersion } from '../platform/paths.ts';
 import { adminCommand, initCommand } from './admin.ts';
-import { apiCommand, serveCommand, workerCommand } from './serve.ts';
+import { compareCommand } from './compare.ts';
 import { doctorCommand } from './doctor.ts';
+import { exportCommand } from './export.ts';
 import { packCommand } from './pack.ts';
+import { reportCommand } from './report.ts';
+import { runCommand } from './run.ts';
+import { apiCommand, serveCommand, workerCommand } from './serve.ts';
 import { statsCommand } from './stats.ts';
 import { verifyCommand } from './verify.ts';
 
+const GROUPS = {
+  'Runs and results:': [runCommand, reportCommand, compareCommand, exportCommand, verifyCommand, statsCommand],
+  'Packs:': [packCommand],
+  'Servers:': [serveCommand, apiCommand, workerCommand, initCommand, adminCommand, doctorCommand],
+};
+
 const program = new Command('gatewright')
   .description('Run agents in simulated workplaces, and get scores with a reason for every lost point.')
+  .version(packageVersion)
   .exitOverride();
 
-for (const command of [
-  serveCommand,
-  apiCommand,
-  workerCommand,
-  initCommand,
-  adminCommand,
-  doctorCommand,
-  packCommand,
-  verifyCommand,
-  statsCommand,
-])
-  program.addCommand(command.copyInheritedSettings(program));
+for (const [heading, commands] of Object.entries(GROUPS)) {
+  for (const command of commands) program.addCommand(command.helpGroup(heading).copyInheritedSettings(program));
+}
 
 try {
   await program.parseAsync();

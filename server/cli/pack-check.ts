@@ -1,7 +1,8 @@
 import { writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { Command } from 'commander';
-import type { BuiltPack, Certification } from '../contracts/index.ts';
+import type { Publication } from '../client/index.ts';
+import type { BuiltPack } from '../contracts/index.ts';
 import { packagePath } from '../platform/paths.ts';
 import { buildPack, certifyPack, createRuntime, describeWorld, manifestPath } from '../runtime/index.ts';
 import { PackFault, readJson, readPack, toolSpecsOf, type Runtime } from '../runtime/index.ts';
@@ -32,13 +33,16 @@ export async function writeTools(runtime: Runtime, file: string): Promise<BuiltP
   return buildPack(await readPack(file));
 }
 
-export function describeCertification(name: string, { passed, seeds, baselines, checks }: Certification): string {
+export function describeCertification(
+  name: string,
+  { passed, seeds, baselines, checks }: NonNullable<Publication['certification']>,
+): string {
   const means = baselines.map((row) => [row.name, row.expected, fixed(row.measured), row.passed ? 'passed' : 'failed']);
-  const tried = checks.map((check) => [check.name, check.tried, check.status]);
+  const tried = checks.map((check) => [check.name, check.tried, check.status.toLowerCase()]);
   const findings = checks
     .filter((check) => check.findings.length > 0)
     .map(({ name, status, description, findings }) =>
-      [`\n${name} (${status}): ${description}`, ...findings].join('\n  '),
+      [`\n${name} (${status.toLowerCase()}): ${description}`, ...findings].join('\n  '),
     );
   return [
     ...(means.length > 0 ? [table(['Baseline', 'Expected', 'Measured mean', 'Result'], means)] : []),

@@ -2,9 +2,10 @@ import { Command } from 'commander';
 import { checkCommand } from './pack-check.ts';
 import { newCommand } from './pack-new.ts';
 import { playCommand } from './pack-play.ts';
+import { publishCommand } from './pack-publish.ts';
 
 export const packCommand = new Command('pack').description('Write, try, check and publish packs.').exitOverride();
 
-for (const command of [newCommand, playCommand, checkCommand]) {
+for (const command of [newCommand, playCommand, checkCommand, publishCommand]) {
   packCommand.addCommand(command.copyInheritedSettings(packCommand));
 }

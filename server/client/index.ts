@@ -1,1 +1,5 @@
+export * from './client.ts';
 export * from './credentials.ts';
+export type * from './inputs.ts';
+export * from './shapes.ts';
+export * from './transport.ts';

@@ -1,10 +1,10 @@
+import type { InputFieldMap } from '@pothos/core';
 import { ProjectType, scope } from '../accounts/index.ts';
 import type { AgentSettings, Member, ModelProvider } from '../contracts/index.ts';
 import type { AgentKind } from '../platform/database.ts';
 import { builder, defineEnum, defineMutation, defineObject, type InputFields } from '../platform/graphql.ts';
 import { defineConnection, pagedField } from '../platform/paging.ts';
 import { createAgent, deleteAgent, listAgents, updateAgent, type Agent } from './agent.service.ts';
-import type { InputFieldMap } from '@pothos/core';
 
 export const AgentKindType = defineEnum<AgentKind>('AgentKind', 'Who plays a run.', {
   ORACLE: 'The scripted baseline that solves every task.',
@@ -101,15 +101,26 @@ function optionalFields(t: InputFields): InputFieldMap {
   };
 }
 
+function definitionFields(t: InputFields): InputFieldMap {
+  return {
+    name: t.string({ required: true, description: ABOUT.name }),
+    provider: t.field({ type: ProviderType, required: true, description: ABOUT.provider }),
+    model: t.string({ required: true, description: ABOUT.model }),
+    ...optionalFields(t),
+  };
+}
+
+export const RunAgentInput = builder.inputType('RunAgentInput', {
+  description: 'A model agent for one run. Its key is deleted when the run ends.',
+  fields: definitionFields,
+});
+
 defineMutation('agentCreate', {
   description: "Adds a model agent. A project's first of a kind is its default. For analysts.",
   input: (t) => ({
     projectId: t.id({ required: true, description: 'The project.' }),
-    name: t.string({ required: true, description: ABOUT.name }),
     kind: t.field({ type: AgentKindType, required: true, description: 'AGENT or MULTI_AGENT.' }),
-    provider: t.field({ type: ProviderType, required: true, description: ABOUT.provider }),
-    model: t.string({ required: true, description: ABOUT.model }),
-    ...optionalFields(t),
+    ...definitionFields(t),
   }),
   resolve: async (input, request) => ({
     agent: await createAgent(scope(request, input.projectId, 'project', 'projectId'), input),

@@ -22,7 +22,9 @@ const FieldsSchema = z.object({
 });
 
 /** A field that is left out keeps its value. */
-type AgentChanges = { [Field in keyof AgentSettings | keyof z.input<typeof FieldsSchema> | 'isDefault']?: unknown };
+export type AgentChanges = {
+  [Field in keyof AgentSettings | keyof z.input<typeof FieldsSchema> | 'isDefault']?: unknown;
+};
 
 const DEFAULT_CONCURRENCY = 8;
 
@@ -62,6 +64,22 @@ export async function listAgents(ctx: TenantContext, projectId: string, { take, 
   return rows.map(readAgent);
 }
 
+export interface AgentDefinition extends Pick<AgentRow, 'name' | 'kind' | 'concurrency' | 'sealedKey'> {
+  settings: AgentSettings;
+}
+
+export function defineAgent({ platform }: TenantContext, kind: AgentKind, input: AgentChanges): AgentDefinition {
+  if (kind !== 'AGENT' && kind !== 'MULTI_AGENT') {
+    throw new Refusal('INVALID_INPUT', 'kind: must be AGENT or MULTI_AGENT', ['kind']);
+  }
+  const settings = settingsFrom(input, { kind: kind === 'AGENT' ? 'agent' : 'multi_agent' });
+  const { name, concurrency, apiKey } = parseFields(FieldsSchema, {
+    ...input,
+    concurrency: input.concurrency ?? DEFAULT_CONCURRENCY,
+  });
+  return { name, kind, concurrency, settings, sealedKey: apiKey ? platform.vault.seal(apiKey) : null };
+}
+
 /** A project's first agent of a kind is its default. */
 export function createAgent(
   ctx: TenantContext,
@@ -71,23 +89,14 @@ export function createAgent(
     const { projectId, kind } = input;
     await getProject(ctx, tx, projectId);
     requireRole(ctx, 'ANALYST');
-    if (kind !== 'AGENT' && kind !== 'MULTI_AGENT')
-      throw new Refusal('INVALID_INPUT', 'kind: must be AGENT or MULTI_AGENT', ['kind']);
-    const settings = settingsFrom(input, { kind: kind === 'AGENT' ? 'agent' : 'multi_agent' });
-    const { name, concurrency, apiKey } = parseFields(FieldsSchema, {
-      ...input,
-      concurrency: input.concurrency ?? DEFAULT_CONCURRENCY,
-    });
+    const { settings, ...fields } = defineAgent(ctx, kind, input);
     await lockOrganization(tx, 'agents');
-    await requireFreeName(tx, projectId, name);
+    await requireFreeName(tx, projectId, fields.name);
+    const isDefault = (await tx.agent.count({ where: { projectId, kind } })) === 0;
     const agent = await tx.agent.create({
-      data: {
-        ...{ id: newId('agent', ctx.organizationId), projectId, name, kind, concurrency, settings: asJson(settings) },
-        sealedKey: apiKey && ctx.platform.vault.seal(apiKey),
-        isDefault: (await tx.agent.count({ where: { projectId, kind } })) === 0,
-      },
+      data: { id: newId('agent', ctx.organizationId), projectId, ...fields, settings: asJson(settings), isDefault },
     });
-    await audit(ctx, tx, 'agent.create', name, { model: settings.model, baseUrl: settings.baseUrl });
+    await audit(ctx, tx, 'agent.create', fields.name, { model: settings.model, baseUrl: settings.baseUrl });
     return readAgent(agent);
   });
 }

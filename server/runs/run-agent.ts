@@ -1,12 +1,16 @@
+import type { TenantContext } from '../accounts/index.ts';
 import { AgentSettingsSchema } from '../contracts/index.ts';
 import { asJson, type AgentKind, type Prisma, type Tx } from '../platform/database.ts';
+import { newId } from '../platform/ids.ts';
 import { notFound, Refusal } from '../platform/refusal.ts';
 import { digestOf } from '../scoring/index.ts';
+import { defineAgent, type AgentChanges, type AgentDefinition } from './agent.service.ts';
 
 export interface AgentChoice {
   agentKind?: AgentKind | null;
   baseline?: string | null;
   agentId?: string | null;
+  agent?: AgentChanges | null;
   agentLabel?: string | null;
 }
 
@@ -27,32 +31,26 @@ function scripted(baseline: string): RunAgent {
   return { ...identity(ownKind ?? 'BASELINE', baseline), baseline };
 }
 
-async function modelAgent(tx: Tx, where: Prisma.AgentWhereInput, missing: Refusal): Promise<RunAgent> {
-  const agent = await tx.agent.findFirst({ where });
-  if (!agent) throw missing;
-  const settings = AgentSettingsSchema.parse(agent.settings);
+function modelAgent(agentId: string, { kind, name, settings, sealedKey, concurrency }: AgentDefinition): RunAgent {
   // Prices do not change what an agent does, so correcting one does not make it another agent.
   const { inputPricePerMillion, outputPricePerMillion, ...behaviour } = settings;
-  const { id, sealedKey, concurrency } = agent;
-  return {
-    ...identity(agent.kind, agent.name, behaviour),
-    agentId: id,
-    agentSettings: asJson(settings),
-    sealedKey,
-    concurrency,
-  };
+  return { ...identity(kind, name, behaviour), agentId, agentSettings: asJson(settings), sealedKey, concurrency };
 }
 
-async function agentOf(
-  tx: Tx,
-  projectId: string,
-  { agentKind, baseline, agentId, agentLabel }: AgentChoice,
-): Promise<RunAgent> {
-  if ([baseline, agentId, agentLabel].filter(Boolean).length > 1) {
-    throw invalid('agentKind', 'Give only one of baseline, agentId and agentLabel.');
+async function storedAgent(tx: Tx, where: Prisma.AgentWhereInput, missing: Refusal): Promise<RunAgent> {
+  const agent = await tx.agent.findFirst({ where });
+  if (!agent) throw missing;
+  return modelAgent(agent.id, { ...agent, settings: AgentSettingsSchema.parse(agent.settings) });
+}
+
+async function agentOf(ctx: TenantContext, tx: Tx, projectId: string, choice: AgentChoice): Promise<RunAgent> {
+  const { agentKind, baseline, agentId, agent, agentLabel } = choice;
+  if ([baseline, agentId, agent, agentLabel].filter(Boolean).length > 1) {
+    throw invalid('agentKind', 'Give only one of baseline, agentId, agent and agentLabel.');
   }
   if (baseline) return scripted(baseline);
-  if (agentId) return modelAgent(tx, { projectId, id: agentId }, notFound('agent', 'agentId'));
+  if (agentId) return storedAgent(tx, { projectId, id: agentId }, notFound('agent', 'agentId'));
+  if (agent) return modelAgent(newId('agent', ctx.organizationId), defineAgent(ctx, agentKind ?? 'AGENT', agent));
   if (agentLabel) return identity('EXTERNAL', agentLabel);
   switch (agentKind) {
     case 'BASELINE':
@@ -62,7 +60,7 @@ async function agentOf(
     case 'AGENT':
     case 'MULTI_AGENT': {
       const message = `The project has no agent of the kind ${agentKind.toLowerCase()}. Add one under Settings, or with agentCreate.`;
-      return modelAgent(
+      return storedAgent(
         tx,
         { projectId, kind: agentKind, isDefault: true },
         new Refusal('NO_AGENT', message, ['agentKind']),
@@ -73,8 +71,13 @@ async function agentOf(
   }
 }
 
-export async function chooseAgent(tx: Tx, projectId: string, choice: AgentChoice): Promise<RunAgent> {
-  const agent = await agentOf(tx, projectId, choice);
+export async function chooseAgent(
+  ctx: TenantContext,
+  tx: Tx,
+  projectId: string,
+  choice: AgentChoice,
+): Promise<RunAgent> {
+  const agent = await agentOf(ctx, tx, projectId, choice);
   const { agentKind } = choice;
   if (agentKind && agentKind !== agent.agentKind && !(agentKind === 'BASELINE' && agent.baseline)) {
     throw invalid(

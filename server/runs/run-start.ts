@@ -154,7 +154,7 @@ export async function startRun(ctx: TenantContext, request: RunRequest): Promise
     if (earlier) return earlier.id;
     if (project.archivedAt) throw new Refusal('ARCHIVED', `The project "${project.slug}" is archived.`, ['projectId']);
 
-    const agent = await chooseAgent(tx, project.id, { ...request, agentLabel: plan.agentLabel });
+    const agent = await chooseAgent(ctx, tx, project.id, { ...request, agentLabel: plan.agentLabel });
     checkBudgets(plan, agent);
     const versions = await chooseVersions(ctx, tx, plan, (version) => obstacleTo(version, agent, plan, sandboxProblem));
     const id = newId('run', ctx.organizationId);

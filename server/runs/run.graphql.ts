@@ -4,7 +4,7 @@ import { AgentSettingsSchema, type Usage } from '../contracts/index.ts';
 import type { RunStatus } from '../platform/database.ts';
 import { builder, defineEnum, defineMutation, defineObject, orNull } from '../platform/graphql.ts';
 import { defineConnection, pagedField } from '../platform/paging.ts';
-import { AgentKindType, AgentSettingsType } from './agent.graphql.ts';
+import { AgentKindType, AgentSettingsType, RunAgentInput } from './agent.graphql.ts';
 import { startRun } from './run-start.ts';
 import {
   cancelRun,
@@ -160,12 +160,17 @@ defineMutation('runStart', {
     }),
     agentKind: t.field({
       type: AgentKindType,
-      description: 'Inferred from `baseline`, `agentId` or `agentLabel`, else ORACLE. A mismatch is a user error.',
+      description:
+        'Inferred from `baseline`, `agentId`, `agent` or `agentLabel`, else ORACLE. A mismatch is a user error.',
     }),
     baseline: t.string({
       description: 'With BASELINE: which one. `oracle` and `nop` here mean the same as their own kinds.',
     }),
     agentId: t.id({ description: "With AGENT or MULTI_AGENT: which one, else the project's default." }),
+    agent: t.field({
+      type: RunAgentInput,
+      description: 'With AGENT or MULTI_AGENT: one that is not kept in the project.',
+    }),
     agentLabel: t.string({ description: 'With EXTERNAL: its name in reports.' }),
     seedCount: t.int({ required: true, defaultValue: 1, description: 'Tasks for each version.' }),
     firstSeed: t.int({ required: true, defaultValue: 1, description: 'The lowest seed.' }),

@@ -1,0 +1,68 @@
+import { InvalidArgumentError, Option } from 'commander';
+import type { FamilyReport } from '../client/index.ts';
+import { TOLERANCE } from '../contracts/index.ts';
+import { fixed } from './format.ts';
+import type { Findings } from './output.ts';
+import { numberArgument } from './terminal.ts';
+
+/** What `compare` can pair, and a floor can be set on. */
+export const METRICS = {
+  total: (report) => report.meanTotal,
+  passed: (report) => report.passRate.value,
+  'all-gates': (report) => report.gatePassRate.value,
+  validity: (report) => report.validityPassRate.value,
+  'hard-rule': (report) => report.hardRulePassRate.value,
+  coverage: (report) => report.coveragePassRate.value,
+} satisfies Record<string, (report: FamilyReport) => number | null>;
+export type Metric = keyof typeof METRICS;
+
+export interface Floor {
+  metric: string;
+  least: number;
+}
+
+const NAMES = `${Object.keys(METRICS).join(', ')} or gate:KEY`;
+
+function floorArgument(text: string, earlier: Floor[] = []): Floor[] {
+  const [, metric = '', least = ''] = /^(.+)=(.*)$/.exec(text) ?? [];
+  if (!Object.hasOwn(METRICS, metric) && !/^gate:./.test(metric)) {
+    throw new InvalidArgumentError(`It must be METRIC=VALUE, such as hard-rule=0.95. A metric is ${NAMES}.`);
+  }
+  return [...earlier, { metric, least: numberArgument(-1, 1, 'number')(least) }];
+}
+
+export const floorOption = (): Option =>
+  new Option('--floor <metric=value>', `exit 1 when a family is below it; a metric is ${NAMES}`).argParser(
+    floorArgument,
+  );
+
+function measure(report: FamilyReport, metric: string): { where: string; value: number }[] {
+  const values = metric.startsWith('gate:')
+    ? report.gates
+        .filter(({ gate }) => `gate:${gate.key}` === metric)
+        .map(({ environmentVersion, passRate }) => ({ where: environmentVersion.key, value: passRate.value }))
+    : [{ where: report.family, value: METRICS[metric as Metric](report) }];
+  return values.flatMap(({ where, value }) =>
+    value === null ? [] : { where: `${where}, ${report.agentLabel}`, value },
+  );
+}
+
+/** A floor that applies to nothing is an error, so that a misspelt gate never passes. */
+export function checkFloors(reports: FamilyReport[], floors: Floor[]): Findings {
+  const incomplete = reports.filter(({ complete }) => floors.length > 0 && !complete);
+  const findings: Findings = {
+    failures: [],
+    errors: incomplete.map(
+      ({ family, progress }) => `${family}: ${progress.scored} of ${progress.planned} episodes are scored.`,
+    ),
+  };
+  for (const { metric, least } of floors) {
+    const measured = reports.flatMap((report) => measure(report, metric));
+    if (measured.length === 0) findings.errors.push(`No result has the metric ${metric}.`);
+    for (const { where, value } of measured) {
+      if (value < least - TOLERANCE)
+        findings.failures.push(`${where}: ${metric} is ${fixed(value, 4)}, below ${least}.`);
+    }
+  }
+  return findings;
+}

@@ -1,0 +1,56 @@
+import type { FamilyReport, Run } from '../client/index.ts';
+import { fixed, percent, rateWithInterval } from './format.ts';
+import type { Block } from './output.ts';
+
+const LONGEST_CURVE = 8;
+
+export const agentName = ({ agentLabel, scripted }: Pick<Run, 'agentLabel' | 'scripted'>): string =>
+  scripted ? `${agentLabel} (scripted baseline)` : agentLabel;
+
+function summaryLines(report: FamilyReport): string[] {
+  const { progress, perEpisode, falseClaimRate } = report;
+  const causes = report.unscored.map(({ cause, count }) => `${count} ${cause.toLowerCase()}`).join(', ');
+  const bounds = `; ${fixed(report.meanTotalLow)} to ${fixed(report.meanTotalHigh)} whatever the rest would score`;
+  const cost = perEpisode.costUsd === null ? '' : `, $${fixed(perEpisode.costUsd, 4)}`;
+  return [
+    `Episodes: ${progress.planned} planned, ${progress.scored} scored, ${progress.unscored} unscored${causes && ` (${causes})`}`,
+    `Mean total: ${fixed(report.meanTotal)}, standard error ${fixed(report.standardError, 4)} over ${report.tasks} ${report.tasks === 1 ? 'task' : 'tasks'}${report.complete ? '' : bounds}`,
+    `Passed: ${rateWithInterval(report.passRate)}`,
+    falseClaimRate.count > 0 && `False claims: ${percent(falseClaimRate.value)} (${falseClaimRate.count})`,
+    perEpisode.inputTokens !== null &&
+      `Each episode: ${fixed(perEpisode.inputTokens, 0)} tokens in, ${fixed(perEpisode.outputTokens, 0)} out${cost}`,
+    ...report.caveats,
+  ].filter((line) => line !== false);
+}
+
+export function reportBlocks(report: FamilyReport): Block[] {
+  const { gates, stages, gatePassRate, reliabilityCurve } = report;
+  const nameOf = ({
+    environmentVersion: { key, version },
+  }: Pick<(typeof gates)[number], 'environmentVersion'>): string => `${key}@${version}`;
+  const gateRows = gates.map(({ gate, passRate, ...row }) => [
+    ...[nameOf(row), `${gate.label} (${gate.key})`, gate.kind.toLowerCase().replace('_', ' ')],
+    ...[`${passRate.count}/${passRate.outOf}`, rateWithInterval(passRate)],
+  ]);
+  const allGates = ['', 'All gates', '', `${gatePassRate.count}/${gatePassRate.outOf}`, rateWithInterval(gatePassRate)];
+  // A long curve is thinned to its first points and its last.
+  const curve = reliabilityCurve.filter(
+    (_row, index) => index < LONGEST_CURVE || index === reliabilityCurve.length - 1,
+  );
+  return [
+    { heading: `${report.family}: ${agentName(report)}` },
+    { lines: summaryLines(report) },
+    { head: ['Pack', 'Gate', 'Kind', 'Passed', 'Rate (95% interval)'], rows: [...gateRows, allGates] },
+    {
+      head: ['Pack', 'Stage', 'Weight', 'Mean', 'Effective weight'],
+      rows: stages.map(({ stage, meanScore, effectiveWeight, ...row }) => [
+        ...[nameOf(row), stage.label],
+        ...[fixed(stage.weight, 2), fixed(meanScore), fixed(effectiveWeight, 2)],
+      ]),
+    },
+    {
+      head: ['k', 'pass@k', 'pass^k', 'Tasks'],
+      rows: curve.map(({ k, passAtK, passHatK, tasks }) => [k, fixed(passAtK), fixed(passHatK), tasks]),
+    },
+  ];
+}

@@ -1,0 +1,91 @@
+import { Command } from 'commander';
+import type { FamilyReport, Run } from '../client/index.ts';
+import { InputError } from '../contracts/index.ts';
+import { chooseProject, pageUrl, projectOption, runIdOf, withServer, type Connection } from './connection.ts';
+import { checkFloors, floorOption, type Floor } from './floors.ts';
+import { conclude, printResult, withOutputOptions, type Block, type OutputOptions } from './output.ts';
+import { reportBlocks } from './report-blocks.ts';
+import { example, listArgument } from './terminal.ts';
+
+export interface ReportOptions extends OutputOptions {
+  project?: string;
+  floor?: Floor[];
+}
+
+interface Filters {
+  family?: string[];
+  pack?: string[];
+  tag?: string[];
+  label?: string;
+  since?: string;
+  until?: string;
+}
+
+function printReports(
+  options: ReportOptions,
+  run: Run | null,
+  reports: FamilyReport[],
+  opening: Block[],
+  errors: string[] = [],
+): void {
+  const floors = options.floor ?? [];
+  const findings = checkFloors(reports, floors);
+  findings.errors.unshift(...errors);
+  const closing = conclude(findings, floors.length > 0 ? 'Every floor is met.' : null);
+  printResult(options, { run, familyReports: reports, ...findings }, [
+    ...opening,
+    ...reports.flatMap(reportBlocks),
+    ...closing,
+  ]);
+}
+
+export function describeStatus({ id, status, stopReason }: Run): string {
+  return `Run ${id} is ${status.toLowerCase()}.${stopReason ? ` ${stopReason}` : ''}`;
+}
+
+export async function printRunReport(
+  connection: Connection,
+  run: Run,
+  options: ReportOptions,
+  errors: string[] = [],
+): Promise<void> {
+  const link = pageUrl(connection, run.project, `runs/${run.id}`);
+  const opening = [{ lines: [describeStatus(run)] }, ...(link ? [{ link }] : [])];
+  printReports(options, run, await connection.client.runReports(run.id), opening, errors);
+}
+
+async function report(
+  connection: Connection,
+  name: string | undefined,
+  options: ReportOptions & Filters,
+): Promise<void> {
+  const { client } = connection;
+  const { family, pack, tag, label, since, until } = options;
+  const filter = { families: family, packs: pack, tags: tag, agentLabel: label, since, until };
+  const run = name ? await client.run(await runIdOf(connection, name, options.project)) : null;
+  if (run && Object.values(filter).every((value) => value === undefined))
+    return printRunReport(connection, run, options);
+
+  const project = run?.project ?? (await chooseProject(connection, options.project));
+  const reports = await client.projectReports(project, { ...filter, runIds: run ? [run.id] : undefined });
+  if (reports.length === 0 && options.floor) throw new InputError('No run matches, so no floor can be checked.');
+  const nothing =
+    'No run matches. Start one with: gatewright run --pack night-shift-cover --baseline sloppy --seeds 50';
+  printReports(options, run, reports, reports.length === 0 ? [{ lines: [nothing] }] : []);
+}
+
+export const reportCommand = withOutputOptions(new Command('report'))
+  .description("Print gate pass rates, stage means and pass^k for each family, of one run or of a project's runs.")
+  .argument('[run]', "a run's id, or tag:NAME for the latest completed run with that tag")
+  .addOption(projectOption())
+  .option('--family <names>', 'only these families', listArgument)
+  .option('--pack <keys>', 'only these packs, each KEY or KEY@VERSION', listArgument)
+  .option('--tag <tags>', 'only runs with all of these tags', listArgument)
+  .option('--label <name>', 'only this agent')
+  .option('--since <date>', 'only runs created from then on, in ISO 8601')
+  .option('--until <date>', 'only runs created before then')
+  .addOption(floorOption())
+  .addHelpText('after', example('gatewright report tag:main --floor hard-rule=0.95 --floor total=0.8'))
+  .action((name: string | undefined, options: ReportOptions & Filters) =>
+    withServer((connection) => report(connection, name, options)),
+  );

@@ -1,0 +1,144 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import { findServer, type ServerAddress } from './credentials.ts';
+import type { ComparisonMetric, ReportFilter, RunStartInput } from './inputs.ts';
+import { ClaimShape, ComparisonShape, EpisodeShape, FamilyReportShape, ProjectShape, RunShape } from './shapes.ts';
+import { RunUpdateShape, selectionOf } from './shapes.ts';
+import type { Claim, Comparison, Episode, FamilyReport, Project, Run, RunUpdate } from './shapes.ts';
+import { GatewrightError, Transport, type Variables } from './transport.ts';
+
+/** Every method rejects with a GatewrightError. Those that are safe to repeat wait out a server's restart. */
+export interface Client {
+  readonly url: string;
+  /** Any query or mutation, sent once. */
+  query<Data = unknown>(document: string, variables?: Variables): Promise<Data>;
+  project(organizationSlug: string, projectSlug: string): Promise<Project>;
+  startRun(input: RunStartInput): Promise<Run>;
+  run(id: string): Promise<Run>;
+  cancelRun(id: string): Promise<Run>;
+  /** Resolves when the run has ended, in whichever way. */
+  waitForRun(id: string, onProgress?: (run: Run) => void): Promise<Run>;
+  /** Every change to the run's episodes, from the start or from a cursor, until it ends. It resumes a lost socket. */
+  watchRun(id: string, after?: string): AsyncIterable<RunUpdate>;
+  runReports(runId: string): Promise<FamilyReport[]>;
+  projectReports(project: Project, filter?: ReportFilter): Promise<FamilyReport[]>;
+  compare(baseRunId: string, candidateRunId: string, metric?: ComparisonMetric): Promise<Comparison>;
+  /** Null when no episode of this EXTERNAL run can be had now. */
+  claimEpisode(runId: string): Promise<Claim | null>;
+  /** Ends a claimed episode, unless `finish` has, and gives its result. A provider's fault leaves it unscored. */
+  endEpisode(id: string, providerFault?: string): Promise<Episode>;
+}
+
+const ReportsShape = z.object({ familyReports: z.array(FamilyReportShape) });
+const UserErrorsShape = z.object({ userErrors: z.array(z.object({ code: z.string(), message: z.string() })) });
+
+const PROJECT = 'project(organizationSlug: $organizationSlug, projectSlug: $projectSlug)';
+const SLUGS = '$organizationSlug: String!, $projectSlug: String!';
+
+/** Reads the one field of a query. It is null for what does not exist, and for what the key may not see. */
+export async function find<Shape extends z.ZodType>(
+  transport: Transport,
+  what: string,
+  [document, variables]: [string, Variables?],
+  shape: Shape,
+): Promise<z.output<Shape>> {
+  const [found] = Object.values(
+    (await transport.persist(() => transport.query(document, variables))) as object,
+  ) as unknown[];
+  if (found === null) throw new GatewrightError('NOT_FOUND', `There is no ${what} that this key can see.`);
+  return shape.parse(found);
+}
+
+export function clientOn(transport: Transport): Client {
+  async function mutate<Fields extends z.ZodRawShape>(
+    name: string,
+    input: object,
+    fields: Fields,
+  ): Promise<z.output<z.ZodObject<Fields>>> {
+    const type = `${name.replace(/^./, (letter) => letter.toUpperCase())}Input`;
+    const document = `mutation ($input: ${type}!) { payload: ${name}(input: $input) ${selectionOf(UserErrorsShape.extend(fields))} }`;
+    const { payload } = (await transport.query(document, { input })) as { payload: unknown };
+    const [refusal] = UserErrorsShape.parse(payload).userErrors;
+    if (refusal) throw new GatewrightError(refusal.code, refusal.message);
+    return z.object(fields).parse(payload);
+  }
+
+  const ofRun = <Shape extends z.ZodType>(id: string, shape: Shape): Promise<z.output<Shape>> =>
+    find(transport, `run "${id}"`, [`query ($id: ID!) { run(id: $id) ${selectionOf(shape)} }`, { id }], shape);
+
+  return {
+    url: transport.url,
+    query: async <Data>(document: string, variables?: Variables) =>
+      (await transport.query(document, variables)) as Data,
+
+    project(organizationSlug, projectSlug) {
+      const document = `query (${SLUGS}) { ${PROJECT} ${selectionOf(ProjectShape)} }`;
+      const what = `project "${organizationSlug}/${projectSlug}"`;
+      return find(transport, what, [document, { organizationSlug, projectSlug }], ProjectShape);
+    },
+
+    async startRun(input) {
+      const once = { ...input, idempotencyKey: input.idempotencyKey ?? randomUUID() };
+      return (await transport.persist(() => mutate('runStart', once, { run: RunShape }))).run;
+    },
+
+    run: (id) => ofRun(id, RunShape),
+    cancelRun: async (id) => (await mutate('runCancel', { id }, { run: RunShape })).run,
+
+    // Asks again and again, because a subscription would make the server read every episode.
+    async waitForRun(id, onProgress) {
+      for (let pause = 50; ; pause = Math.min(500, pause * 1.5)) {
+        const run = await ofRun(id, RunShape);
+        onProgress?.(run);
+        if (run.finishedAt) return run;
+        await sleep(pause);
+      }
+    },
+
+    async *watchRun(runId, after) {
+      const document = `subscription ($runId: ID!, $after: String) { runUpdates(runId: $runId, after: $after) ${selectionOf(RunUpdateShape)} }`;
+      for (let lostAt: number | null = null; ;) {
+        try {
+          for await (const data of transport.subscribe(document, { runId, after })) {
+            const { runUpdates } = z.object({ runUpdates: RunUpdateShape }).parse(data);
+            [after, lostAt] = [runUpdates.cursor, null];
+            yield runUpdates;
+          }
+          return;
+        } catch (error) {
+          await transport.waitOut(error, (lostAt ??= Date.now()));
+        }
+      }
+    },
+
+    runReports: async (runId) => (await ofRun(runId, ReportsShape)).familyReports,
+
+    async projectReports({ organization, slug }, filter) {
+      const document = `query (${SLUGS}, $filter: ReportFilter) { ${PROJECT} { familyReports(filter: $filter) ${selectionOf(FamilyReportShape)} } }`;
+      const variables = { organizationSlug: organization.slug, projectSlug: slug, filter };
+      return (await find(transport, `project "${slug}"`, [document, variables], ReportsShape)).familyReports;
+    },
+
+    compare(base, candidate, metric = 'TOTAL') {
+      const document = `query ($base: ID!, $candidate: ID!, $metric: ComparisonMetric!) {
+        comparison(baseRunId: $base, candidateRunId: $candidate, metric: $metric) ${selectionOf(ComparisonShape)} }`;
+      return find(
+        transport,
+        `run "${base}" or "${candidate}"`,
+        [document, { base, candidate, metric }],
+        ComparisonShape,
+      );
+    },
+
+    claimEpisode: async (runId) => (await mutate('episodeClaim', { runId }, { claim: ClaimShape.nullable() })).claim,
+    endEpisode: async (id, providerFault) =>
+      (await transport.persist(() => mutate('episodeEnd', { id, providerFault }, { episode: EpisodeShape }))).episode,
+  };
+}
+
+/** What is not given comes from GATEWRIGHT_URL and GATEWRIGHT_API_KEY, or else from the data folder's credentials.json. */
+export function createClient(options: Partial<ServerAddress> = {}): Client {
+  const { url, apiKey } = findServer(options);
+  return clientOn(new Transport(url, apiKey));
+}

@@ -1,0 +1,46 @@
+// These mirror the schema's inputs of the same names, where each field is described.
+
+export interface RunAgentInput {
+  name: string;
+  provider: 'OPENAI_COMPATIBLE' | 'ANTHROPIC';
+  model: string;
+  baseUrl?: string;
+  apiKey?: string;
+  systemPrompt?: string;
+  temperature?: number;
+  topP?: number;
+  maxOutputTokens?: number;
+  inputPricePerMillion?: number;
+  outputPricePerMillion?: number;
+  concurrency?: number;
+  members?: { name: string; prompt: string; tools: string[] }[];
+}
+
+export interface RunStartInput {
+  projectId: string;
+  packs?: string[];
+  agentKind?: 'ORACLE' | 'NOP' | 'BASELINE' | 'AGENT' | 'MULTI_AGENT' | 'EXTERNAL';
+  baseline?: string;
+  agentId?: string;
+  agent?: RunAgentInput;
+  agentLabel?: string;
+  seedCount?: number;
+  firstSeed?: number;
+  trials?: number;
+  tags?: string[];
+  idempotencyKey?: string;
+  tokenBudget?: number;
+  costBudgetUsd?: number;
+}
+
+export interface ReportFilter {
+  families?: string[];
+  packs?: string[];
+  runIds?: string[];
+  tags?: string[];
+  agentLabel?: string;
+  since?: string;
+  until?: string;
+}
+
+export type ComparisonMetric = 'TOTAL' | 'PASSED' | 'ALL_GATES' | 'VALIDITY' | 'HARD_RULE' | 'COVERAGE';
