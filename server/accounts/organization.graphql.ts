@@ -1,5 +1,5 @@
 import type { AuditEntry, Organization, Project, Role } from '../platform/database.ts';
-import { batched, builder, defineEnum, defineMutation, defineObject, orNull } from '../platform/graphql.ts';
+import { batched, builder, defineEnum, defineMutation, defineObject, orNull, shared } from '../platform/graphql.ts';
 import type { RequestContext } from '../platform/caller.ts';
 import { defineConnection, pagedField } from '../platform/paging.ts';
 import { hasRole, ROLES, scope } from './access.ts';
@@ -21,10 +21,7 @@ export const RoleType = defineEnum<Role>('Role', 'Each role may do all that thos
   VIEWER: 'Reads results, but no pack source or hidden state.',
 });
 
-const loadOrganization = batched<null, Organization>(async (request, id, keys) => {
-  const organization = await scope(request, id).db((tx) => tx.organization.findFirstOrThrow());
-  return keys.map(() => organization);
-});
+const loadOrganization = shared((request, id) => scope(request, id).db((tx) => tx.organization.findFirstOrThrow()));
 
 export const loadProject = batched<string, Project>((request, organizationId, ids) =>
   scope(request, organizationId).db(async (tx) => {
@@ -118,7 +115,7 @@ builder.objectField(ProjectType, 'organization', (t) =>
   t.field({
     type: OrganizationType,
     description: 'The organization that it belongs to.',
-    resolve: ({ organizationId }, _args, request) => loadOrganization(request, organizationId, null),
+    resolve: ({ organizationId }, _args, request) => loadOrganization(request, organizationId),
   }),
 );
 

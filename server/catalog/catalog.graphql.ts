@@ -1,7 +1,7 @@
 import { hasRole, ProjectType, scope } from '../accounts/index.ts';
 import { baselineNames, type Certification } from '../contracts/index.ts';
 import type { Origin, PublicationStatus } from '../platform/database.ts';
-import { batched, builder, defineEnum, defineMutation, defineObject, orNull } from '../platform/graphql.ts';
+import { builder, defineEnum, defineMutation, defineObject, orNull, shared } from '../platform/graphql.ts';
 import { defineConnection, pagedField, pageOf } from '../platform/paging.ts';
 import * as parts from './manifest.graphql.ts';
 import { getPublication, type PublicationState } from './publication.service.ts';
@@ -14,16 +14,12 @@ import {
   type Version,
 } from './version.service.ts';
 
-const catalogOf = batched<null, Environment[]>(async (request, organizationId, keys) => {
+const catalogOf = shared((request, organizationId) => {
   const ctx = scope(request, organizationId);
-  const catalog = await ctx.db((tx) => loadCatalog(ctx, tx));
-  return keys.map(() => catalog);
+  return ctx.db((tx) => loadCatalog(ctx, tx));
 });
 
-const terminalProblemOf = batched<null, string | null>(async ({ platform }, _group, keys) => {
-  const problem = await terminalProblem(platform);
-  return keys.map(() => problem);
-});
+const terminalProblemOf = shared(({ platform }) => terminalProblem(platform));
 
 const OriginType = defineEnum<Origin>('VersionOrigin', 'Where a version came from.', {
   SHIPPED: 'It comes with Gatewright.',
@@ -131,7 +127,7 @@ export const VersionType = defineObject<Version>(
       nullable: true,
       description: 'Why no worker can play it now.',
       resolve: ({ manifest }, _args, request) =>
-        manifest.sandboxProvider === 'isolated' ? terminalProblemOf(request, '', null) : null,
+        manifest.sandboxProvider === 'isolated' ? terminalProblemOf(request, 'every worker') : null,
     }),
   }),
 );
@@ -159,7 +155,7 @@ builder.objectField(VersionType, 'environment', (t) =>
     type: EnvironmentType,
     description: 'The pack that it is a version of.',
     async resolve(version, _args, request) {
-      const catalog = version.origin === 'DRAFT' ? [] : await catalogOf(request, version.organizationId, null);
+      const catalog = version.origin === 'DRAFT' ? [] : await catalogOf(request, version.organizationId);
       return (
         catalog.find(({ key }) => key === version.key) ?? {
           key: version.key,
@@ -178,7 +174,7 @@ builder.objectFields(ProjectType, (t) => ({
     description: "The organization's packs, by key.",
     args: { family: t.arg.string() },
     async resolve({ organizationId }, page, request, { family }) {
-      const catalog = await catalogOf(request, organizationId, null);
+      const catalog = await catalogOf(request, organizationId);
       return pageOf(
         catalog.filter(({ shown }) => !family || shown.manifest.family === family),
         page,
@@ -192,7 +188,7 @@ builder.objectFields(ProjectType, (t) => ({
     description: 'One pack of the catalog.',
     args: { key: t.arg.string({ required: true }) },
     resolve: async ({ organizationId }, { key }, request) =>
-      (await catalogOf(request, organizationId, null)).find((each) => each.key === key),
+      (await catalogOf(request, organizationId)).find((each) => each.key === key),
   }),
 }));
 

@@ -67,8 +67,8 @@ export class Transport {
     const answer = (await response.json().catch((error: unknown) => {
       throw this.#unreachable(messageOf(error));
     })) as { data?: unknown; errors?: unknown };
-    this.#hasAnswered = true;
     if (answer.errors) throw ErrorsSchema.parse(answer.errors);
+    this.#hasAnswered = true;
     return answer.data;
   }
 

@@ -143,3 +143,14 @@ export function batched<Key, Value>(
     return loader.load(key);
   };
 }
+
+/** Like `batched`, for a value that is the same for a whole group. */
+export function shared<Value>(
+  load: (request: RequestContext, group: string) => Promise<Value>,
+): (request: RequestContext, group: string) => Promise<Value> {
+  const loadAll = batched<string, Value>(async (request, group, keys) => {
+    const value = await load(request, group);
+    return keys.map(() => value);
+  });
+  return (request, group) => loadAll(request, group, group);
+}
