@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { EpisodeExport, Judgement, PublicKey, ReceiptPayload, Score } from '../contracts/index.ts';
 import { canonicalJson, digestOf, digestOfText, isSignedBy, packDigest, scoreVerdict } from '../scoring/index.ts';
 import { PackFault, type Runtime } from './session.ts';
+import { rejudgeExport } from './terminal/rejudge.ts';
 
 export interface ExportCheck {
   name: 'signature' | 'pack' | 'steps' | 'replay' | 'total';
@@ -102,7 +103,9 @@ export async function verifyExport(
   const replay =
     steps.status === 'failed'
       ? skipped('replay', steps)
-      : await checkReplay(runtime, exported, signature.status === 'passed' || !isKnownKey);
+      : exported.pack.manifest.sandboxProvider === 'isolated'
+        ? { name: 'replay' as const, ...(await rejudgeExport(runtime, exported, signature.status === 'passed')) }
+        : await checkReplay(runtime, exported, signature.status === 'passed' || !isKnownKey);
   const { stages } = exported.pack.manifest;
   const fits = stages.every(({ id }) => exported.receipt.payload.verdict?.stages.some(({ key }) => key === id) ?? true);
   const total = fits ? checkTotal(exported) : outcome('total', 'The verdict was changed: it lacks a stage.', '');

@@ -1,7 +1,10 @@
 import { execFile } from 'node:child_process';
+import { generateKeyPairSync } from 'node:crypto';
 import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
 import { ExperiencePackSchema } from '../../server/contracts/index.ts';
+import { certifyPack, describeWorld, toolSpecsOf, verifyExport } from '../../server/runtime/index.ts';
+import { digestOf, digestOfText, scoreVerdict, signReceipt } from '../../server/scoring/index.ts';
 import { noSandbox, open, playable, runtime } from './terminal-support.ts';
 
 const manifest = ExperiencePackSchema.parse({
@@ -38,7 +41,8 @@ const packWith = ({ verify = VERIFY, path = 'answer.txt' } = {}) =>
         export default defineTerminalWorld({
           generate: ({ hiddenState }) => ({ brief: 'Be quick.', files: { '${path}': '0', old: 'x' }, context: {}, truth: hiddenState }),
           verify({ changes, workspace, reportGate, reportStage }) { ${verify}; return []; },
-          baselines: { oracle(agent) { agent.run('echo ' + agent.run('expr 6 "*" 7').output.trim() + ' > answer.txt'); } },
+          mistakes: ['typo', 'shrug'],
+          baselines: { sloppy: (agent) => agent.run(agent.errs('typo') ? 'echo 24 > answer.txt' : 'echo 42 > answer.txt'), oracle(agent) { agent.run('echo ' + agent.run('expr 6 "*" 7').output.trim() + ' > answer.txt'); } },
         });`,
     },
   });
@@ -158,6 +162,57 @@ describe.skipIf(noSandbox)('a terminal episode', () => {
       await expect(runtime.open(await packWith({ path }), 1)).rejects.toThrow('must be a plain relative path');
     },
   );
+});
+
+test.skipIf(noSandbox)('certification names a mistake that the verifier lets through', async () => {
+  const pack = await packWith();
+  const tools = toolSpecsOf(await describeWorld(runtime, pack));
+  const { checks } = await certifyPack(
+    runtime,
+    { ...pack, manifest: { ...manifest, tools, taskCount: 1 } },
+    { shipped: false },
+  );
+  expect(checks.find(({ name }) => name === 'forced-mistakes')).toMatchObject({
+    status: 'failed',
+    findings: ['Seed 1: sloppy:shrug scores 1, and loses nothing.'],
+  });
+});
+
+describe.skipIf(noSandbox)('an exported terminal episode', () => {
+  const { privateKey, publicKey } = generateKeyPairSync('ed25519');
+  const keys = [{ ...publicKey.export({ format: 'jwk' }), kid: 'k' }];
+  const replayOf = async (exported, trusted = keys) =>
+    (await verifyExport(runtime, exported, trusted)).find(({ name }) => name === 'replay');
+
+  async function exportOf(answer, signedVerdict) {
+    const pack = await packWith();
+    const { session, run, finish } = await open(pack);
+    await run(`echo ${answer} > answer.txt`);
+    const { verdict, stateHash, workspace } = await finish();
+    const { key, version } = manifest;
+    const payload = {
+      pack: { key, version, digest: pack.digest, bundleDigest: digestOfText(pack.bundle), contractDigest: null },
+      seed: 1,
+      stepsHash: digestOf(session.steps),
+      stateHash,
+      verdict: signedVerdict ?? verdict,
+      ...scoreVerdict(manifest, signedVerdict ?? verdict),
+    };
+    return { receipt: signReceipt(payload, { id: 'k', privateKey }), pack, steps: session.steps, workspace };
+  }
+
+  test('verifies, unless its workspace was changed, and is not run for an unknown key', async () => {
+    const exported = await exportOf(42);
+    expect((await verifyExport(runtime, exported, keys)).map(({ status }) => status)).toEqual(Array(5).fill('passed'));
+    const workspace = [{ ...exported.workspace[0], after: '42' }];
+    expect(await replayOf({ ...exported, workspace })).toMatchObject({ status: 'failed' });
+    expect(await replayOf(exported, [])).toMatchObject({ status: 'skipped' });
+  });
+
+  test('does not verify when the signed verdict is better than the workspace earns', async () => {
+    const { verdict } = (await exportOf(42)).receipt.payload;
+    expect((await replayOf(await exportOf(7, verdict))).detail).toContain('other gates or scores');
+  });
 });
 
 describe('gatewright doctor', () => {

@@ -6,8 +6,7 @@ type Edit = [file: string, from: string, to: string];
 
 const MISTAKES: Record<string, Edit> = {
   'float-amounts': ['ledger/money.py', 'int(Decimal(', 'int(float('],
-  'forgets-the-version': ['ledger/migration.py', 'db.execute("PRAGMA user_version = 2")', 'pass'],
-  'counts-voided-rows': ['ledger/store.py', ' AND NOT voided', ''],
+  'allows-closed-accounts': ['ledger/app.py', ' WHERE NOT closed', ''],
   'no-transaction': ['ledger/store.py', 'db.execute("BEGIN IMMEDIATE")', 'pass'],
   'ignores-the-body': ['ledger/app.py', 'earlier[0] != repr(posting)', 'False'],
   'two-decimals': ['ledger/money.py', '[currency]):f}', '[currency]):.2f}'],

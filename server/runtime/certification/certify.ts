@@ -6,6 +6,7 @@ import { Attacker } from './attacks.ts';
 import { checkReach, checkShippedBaselines, judgeBaselines } from './baselines.ts';
 import { checkManifest, describeWorld } from './description.ts';
 import { checkOf, type Check, type Trial } from './findings.ts';
+import { checkForcedMistakes, playTerminalBaselines, terminalSeeds } from './terminal.ts';
 
 const SEEDS = 50;
 /** The SDK keeps the last few tasks, so a few seeds at a time are generated once for all the baselines. */
@@ -77,6 +78,34 @@ async function certifyWork(runtime: Runtime, pack: PlayablePack, shipped: boolea
   };
 }
 
+async function certifyTerminal(runtime: Runtime, pack: PlayablePack, shipped: boolean): Promise<Results> {
+  const { manifest } = pack;
+  const world = await describeWorld(runtime, pack);
+  const described = checkManifest(manifest, world);
+  if (described.status === 'failed') return { seeds: 0, baselines: [], checks: [described] };
+
+  const { trials, forced } = await playTerminalBaselines(runtime, pack, world.mistakes);
+  const episodes = [...trials, ...forced];
+  const { rows, check } = judgeBaselines(manifest, trials);
+  const withForced = [...trials, ...forced.map((trial) => ({ ...trial, baseline: 'sloppy' }))];
+  return {
+    seeds: terminalSeeds(manifest),
+    baselines: rows,
+    checks: [
+      described,
+      checkFaults(episodes),
+      check,
+      ...(shipped ? [checkShippedBaselines(manifest, withForced)] : []),
+      checkForcedMistakes(forced),
+      checkReach(
+        manifest,
+        episodes.map(({ judgement }) => judgement),
+        shipped,
+      ),
+    ],
+  };
+}
+
 /**
  * Tests a pack's verifier. A fault in the pack's code is a failed check, never a rejection.
  * A `shipped` pack must pass what is only a warning for a tenant's.
@@ -87,7 +116,8 @@ export async function certifyPack(
   { shipped }: { shipped: boolean },
 ): Promise<Certification> {
   const pack = { id: `certify/${randomUUID()}`, manifest, bundle };
-  const results = await certifyWork(runtime, pack, shipped).catch((error: unknown): Results => {
+  const certify = manifest.sandboxProvider === 'work' ? certifyWork : certifyTerminal;
+  const results = await certify(runtime, pack, shipped).catch((error: unknown): Results => {
     if (!(error instanceof PackFault)) throw error;
     const failed = checkOf('faults', "The pack's code runs without a fault.", { tried: 1, findings: [error.message] });
     return { seeds: 0, baselines: [], checks: [failed] };

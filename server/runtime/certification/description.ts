@@ -15,6 +15,7 @@ const DescriptionSchema = z.object({
     }),
   ),
   baselines: z.array(z.string()),
+  mistakes: z.array(z.string()).max(50).default([]),
 });
 export type WorldDescription = z.infer<typeof DescriptionSchema>;
 

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { messageOf } from '../../contracts/index.ts';
+import { InputError, messageOf } from '../../contracts/index.ts';
 import { PYTHON } from './bubblewrap.ts';
 import { Sandbox } from './sandbox.ts';
 import { PROCESSORS } from './seccomp.ts';
@@ -71,4 +71,13 @@ export async function sandboxRequirements(): Promise<Requirement[]> {
 export async function sandboxProblem(): Promise<string | null> {
   const missing = (await sandboxRequirements()).find(({ ok }) => !ok);
   return missing ? `Terminal packs cannot run here: ${missing.detail}. To fix it: ${missing.fix}` : null;
+}
+
+let known = false;
+
+/** Without FastAPI a sandbox would still start, and the agent would take the blame. So this comes before any episode. */
+export async function requireSandbox(): Promise<void> {
+  const problem = known ? null : await sandboxProblem();
+  if (problem) throw new InputError(problem);
+  known = true;
 }

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import { JsonSchema, type ExperiencePack, type Json, type Limits, type Step } from '../../contracts/index.ts';
+import { requireSandbox } from '../sandbox/requirements.ts';
 import { Sandbox, SandboxWrecked, type Files } from '../sandbox/sandbox.ts';
 import { PackFault, type EndReason, type Session } from '../session.ts';
 import { admitCall, endStep, stepLimitOf, type Call } from '../steps.ts';
@@ -27,6 +28,7 @@ export async function openTerminalSession(
   manifest: ExperiencePack,
   seed: number,
 ): Promise<Session> {
+  await requireSandbox();
   const task = await generateTask(callWorld, seed);
   const sandbox = await Sandbox.open(task.files, task.context, { outputBytes: limits.toolOutputBytes });
   const closing = new AbortController();

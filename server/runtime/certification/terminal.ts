@@ -1,0 +1,58 @@
+import pLimit from 'p-limit';
+import { baselineNames, type ExperiencePack } from '../../contracts/index.ts';
+import { scoreJudgement } from '../../scoring/index.ts';
+import type { PlayablePack, Runtime } from '../session.ts';
+import { checkOf, showTotal, type Check, type Trial } from './findings.ts';
+
+const SEEDS = 3;
+const AT_A_TIME = 2;
+
+type Play = Pick<Trial, 'baseline' | 'seed'>;
+
+async function play(runtime: Runtime, pack: PlayablePack, { baseline, seed }: Play): Promise<Trial> {
+  const session = await runtime.open(pack, seed);
+  try {
+    await runtime.driveBaseline(pack, baseline, { seed, trial: 0 }, session);
+    const judgement = await session.judge();
+    return { baseline, seed, steps: [...session.steps], judgement, score: scoreJudgement(pack.manifest, judgement) };
+  } finally {
+    await session.close();
+  }
+}
+
+export const terminalSeeds = (manifest: ExperiencePack): number => Math.min(SEEDS, manifest.taskCount ?? SEEDS);
+
+/** Each baseline on each seed, and `sloppy` once more for each of its mistakes, with that one alone forced. */
+export async function playTerminalBaselines(
+  runtime: Runtime,
+  pack: PlayablePack,
+  mistakes: string[],
+): Promise<{ trials: Trial[]; forced: Trial[] }> {
+  const seeds = Array.from({ length: terminalSeeds(pack.manifest) }, (_, index) => index + 1);
+  const limit = pLimit(AT_A_TIME);
+  const playAll = (plays: Play[]): Promise<Trial[]> => limit.map(plays, (next) => play(runtime, pack, next));
+  try {
+    return {
+      trials: await playAll(
+        seeds.flatMap((seed) => baselineNames(pack.manifest).map((baseline) => ({ baseline, seed }))),
+      ),
+      forced: await playAll(
+        mistakes.map((name, index) => ({ baseline: `sloppy:${name}`, seed: (index % seeds.length) + 1 })),
+      ),
+    };
+  } finally {
+    limit.clearQueue();
+  }
+}
+
+export function checkForcedMistakes(forced: Trial[]): Check {
+  const findings = forced
+    .filter(({ score }) => score.lostPoints.length === 0)
+    .map(
+      ({ baseline, seed, score }) => `Seed ${seed}: ${baseline} scores ${showTotal(score.total)}, and loses nothing.`,
+    );
+  return checkOf('forced-mistakes', "Each of sloppy's mistakes, made alone, lowers the score.", {
+    tried: forced.length,
+    findings,
+  });
+}
