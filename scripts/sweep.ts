@@ -3,27 +3,37 @@ import { readdir } from 'node:fs/promises';
 import { parseArgs } from 'node:util';
 import { percent, table } from '../server/cli/format.ts';
 import { ShippedPackSchema } from '../server/contracts/index.ts';
+import { playTerminalTrial } from '../server/runtime/certification/terminal.ts';
 import { createRuntime, readJson, type PlayablePack, type PlayedEpisode } from '../server/runtime/index.ts';
 import { scoreJudgement, totalRange } from '../server/scoring/index.ts';
 
 const LEAST_FAILING_ELSEWHERE = 0.95;
+const SEEDS = { work: 1000, isolated: 20 };
+
+type Played = Omit<PlayedEpisode, 'stepsHash'> & { seed: number };
 
 const { values, positionals: keys } = parseArgs({
-  options: { seeds: { type: 'string', default: '1000' } },
+  options: { seeds: { type: 'string' } },
   allowPositionals: true,
 });
 const runtime = createRuntime({ threads: 1 });
 
+async function playAll(pack: PlayablePack, baseline: string, length: number): Promise<Played[]> {
+  const tasks = Array.from({ length }, (_, index) => ({ seed: index + 1, trial: 0 }));
+  if (pack.manifest.sandboxProvider === 'work') {
+    const played = await runtime.playBatch(pack, baseline, tasks);
+    return played.map((episode, index) => ({ ...episode, seed: index + 1 }));
+  }
+  const played = [];
+  for (const { seed } of tasks) played.push(await playTerminalTrial(runtime, pack, { baseline, seed }));
+  return played;
+}
+
 async function sweep(pack: PlayablePack): Promise<(string | number)[]> {
   const { manifest } = pack;
-  const length = Math.min(Number(values.seeds), manifest.taskCount ?? Infinity);
-  const tasks = Array.from({ length }, (_, index) => ({ seed: index + 1, trial: 0 }));
-  const play = async (
-    baseline: string,
-    total: number,
-  ): Promise<{ right: number; episodes: (PlayedEpisode & { seed: number })[] }> => {
-    const played = await runtime.playBatch(pack, baseline, tasks);
-    const episodes = played.map((episode, index) => ({ ...episode, seed: index + 1 }));
+  const length = Math.min(Number(values.seeds ?? SEEDS[manifest.sandboxProvider]), manifest.taskCount ?? Infinity);
+  const play = async (baseline: string, total: number): Promise<{ right: number; episodes: Played[] }> => {
+    const episodes = await playAll(pack, baseline, length);
     const wrong = episodes.filter(({ judgement }) => scoreJudgement(manifest, judgement).total !== total);
     for (const { seed, judgement } of wrong.slice(0, 3)) {
       console.error(
@@ -36,19 +46,22 @@ async function sweep(pack: PlayablePack): Promise<(string | number)[]> {
   const oracle = await play('oracle', totalRange(manifest).most);
   const nop = await play('nop', 0);
 
-  // Each solvable seed gets the steps of the one before it, so the share rests on many different answers.
   const solved = oracle.episodes.filter(({ judgement }) => judgement.verdict?.report?.status === 'done');
+  const counts = [manifest.key, length, oracle.right, nop.right, solved.length];
+  if (manifest.sandboxProvider === 'isolated') return [...counts, 'not tried'];
+
+  // Each solvable seed gets the steps of the one before it, so the share rests on many different answers.
   const moved = solved.slice(1).map(({ seed }, index) => ({ seed, steps: solved[index]?.steps ?? [] }));
   const elsewhere = await runtime.rehearse(pack, moved);
   const failing = elsewhere.filter(({ judgement }) => !scoreJudgement(manifest, judgement).passed).length;
   if (failing < moved.length * LEAST_FAILING_ELSEWHERE) process.exitCode = 1;
-  return [manifest.key, length, oracle.right, nop.right, solved.length, percent(failing / moved.length)];
+  return [...counts, percent(failing / moved.length)];
 }
 
 const rows = [];
 for (const file of keys.length > 0 ? keys.map((key) => `${key}.json`) : await readdir('dist/packs')) {
   const pack = ShippedPackSchema.parse(await readJson(`dist/packs/${file}`));
-  if (pack.manifest.sandboxProvider === 'work') rows.push(await sweep({ ...pack, id: pack.digest }));
+  rows.push(await sweep({ ...pack, id: pack.digest }));
 }
 console.log(table(['Pack', 'Seeds', 'oracle 1', 'nop 0', 'Solvable', 'Steps fail on another seed'], rows));
 await runtime.close();

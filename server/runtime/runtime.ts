@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import { DEFAULT_LIMITS, type Limits } from '../contracts/index.ts';
 import type { PlayablePack, Runtime } from './session.ts';
 import { driveTerminalBaseline, openTerminalSession } from './terminal/session.ts';
-import type { CallWorld } from './terminal/workspace.ts';
+import { generateTask, type CallWorld } from './terminal/workspace.ts';
 import { ThreadPool } from './threads.ts';
 import { openWorkSession } from './work/session.ts';
 
@@ -23,7 +23,10 @@ export function createRuntime(options: RuntimeOptions = {}): Runtime {
   return {
     playBatch: async (pack, baseline, tasks) => pool.leastBusy().ask('playBatch', pack, baseline, tasks),
     rehearse: async (pack, rehearsals) => pool.leastBusy().ask('rehearse', pack, rehearsals),
-    inspect: async (pack, seed, steps, from) => pool.leastBusy().ask('inspect', pack, seed, steps, from),
+    async inspect(pack, seed, steps, from) {
+      if (pack.manifest.sandboxProvider === 'work') return pool.leastBusy().ask('inspect', pack, seed, steps, from);
+      return { instruction: (await generateTask(worldOf(pack), seed)).instruction, changes: [] };
+    },
     callExport: async (pack, name, input) => pool.leastBusy().ask('callExport', pack, name, input),
     async open(pack, seed, steps = []) {
       if (pack.manifest.sandboxProvider === 'isolated')

@@ -66,7 +66,10 @@ export interface Runtime {
     session: Session,
     afterStep?: () => Promise<void>,
   ): Promise<void>;
-  /** Replays a work episode, and gives its instruction and what each step from `from` on changed in the world. */
+  /**
+   * Gives an episode's instruction and, by replay, what each step from `from` on changed in a work world.
+   * A terminal episode is not replayed, and has no such changes.
+   */
   inspect(
     pack: PlayablePack,
     seed: number,

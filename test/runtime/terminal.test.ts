@@ -47,6 +47,14 @@ const packWith = ({ verify = VERIFY, path = 'answer.txt' } = {}) =>
     },
   });
 
+test('the instruction of a terminal episode can be read without running its commands', async () => {
+  const steps = [{ tool: 'terminal', arguments: { command: 'sleep 1000' }, result: null, isError: false }];
+  expect(await runtime.inspect(await packWith(), 1, steps, 0)).toEqual({
+    instruction: 'Put 42 in answer.txt.\n\nBe quick.',
+    changes: [],
+  });
+});
+
 describe.skipIf(noSandbox)('a terminal episode', () => {
   test("plays a baseline on each command's real result, and ends when it stops", async () => {
     const pack = await packWith();

@@ -9,7 +9,11 @@ const AT_A_TIME = 2;
 
 type Play = Pick<Trial, 'baseline' | 'seed'>;
 
-async function play(runtime: Runtime, pack: PlayablePack, { baseline, seed }: Play): Promise<Trial> {
+export async function playTerminalTrial(
+  runtime: Runtime,
+  pack: PlayablePack,
+  { baseline, seed }: Play,
+): Promise<Trial> {
   const session = await runtime.open(pack, seed);
   try {
     await runtime.driveBaseline(pack, baseline, { seed, trial: 0 }, session);
@@ -30,7 +34,8 @@ export async function playTerminalBaselines(
 ): Promise<{ trials: Trial[]; forced: Trial[] }> {
   const seeds = Array.from({ length: terminalSeeds(pack.manifest) }, (_, index) => index + 1);
   const limit = pLimit(AT_A_TIME);
-  const playAll = (plays: Play[]): Promise<Trial[]> => limit.map(plays, (next) => play(runtime, pack, next));
+  const playAll = (plays: Play[]): Promise<Trial[]> =>
+    limit.map(plays, (next) => playTerminalTrial(runtime, pack, next));
   try {
     return {
       trials: await playAll(
