@@ -79,7 +79,9 @@ export function defineObject<Shape>(
   return type;
 }
 
-const UserErrorType = defineObject<Refusal>('UserError', 'Why a mutation changed nothing.', (t) => ({
+type UserError = Pick<Refusal, 'code' | 'message' | 'field'>;
+
+const UserErrorType = defineObject<UserError>('UserError', 'Why a mutation changed nothing.', (t) => ({
   code: t.exposeString('code', { description: 'For programs, such as NOT_FOUND, FORBIDDEN or INVALID_INPUT.' }),
   message: t.exposeString('message', { description: 'For people.' }),
   field: t.exposeStringList('field', { nullable: true, description: 'The path to the field of the input at fault.' }),
@@ -100,7 +102,7 @@ export function defineMutation<Input extends InputFieldMap, Result extends objec
     description: `The input of \`${name}\`.`,
     fields: (t): InputFieldMap => spec.input(t),
   });
-  const payload = defineObject<{ userErrors: Refusal[] }>(`${typeName}Payload`, `The result of \`${name}\`.`, (t) => ({
+  const payload = defineObject<{ userErrors: UserError[] }>(`${typeName}Payload`, `The result of \`${name}\`.`, (t) => ({
     ...spec.output(t as unknown as ObjectFieldBuilder<Types, Partial<Result>>),
     userErrors: t.expose('userErrors', { type: [UserErrorType], description: 'Empty on success.' }),
   }));
@@ -113,8 +115,9 @@ export function defineMutation<Input extends InputFieldMap, Result extends objec
         try {
           return { ...(await spec.resolve(args.input as InputShapeFromFields<Input>, request)), userErrors: [] };
         } catch (error) {
-          if (error instanceof Refusal) return { userErrors: [error] };
-          throw error;
+          if (!(error instanceof Refusal)) throw error;
+          // A copy, because GraphQL raises any Error that it finds in a result.
+          return { userErrors: [{ code: error.code, message: error.message, field: error.field }] };
         }
       },
     }),
