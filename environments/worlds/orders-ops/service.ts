@@ -46,7 +46,7 @@ def setting(db, name):
 
 
 def check(db):
-    for row in db.execute("SELECT * FROM products"):
+    for row in db.execute("SELECT * FROM products").fetchall():
         if row["price_cents"] < 0:
             raise RuntimeError(f"catalog check failed: {row['sku']} has an invalid price")
 
@@ -232,7 +232,7 @@ def health():
 @app.get("/products")
 def list_products():
     with transaction() as db:
-        return {"products": [catalog.view(row) for row in db.execute("SELECT * FROM products ORDER BY sku")]}
+        return {"products": [catalog.view(row) for row in db.execute("SELECT * FROM products ORDER BY sku").fetchall()]}
 
 
 @app.get("/products/{sku}")
