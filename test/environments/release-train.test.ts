@@ -1,0 +1,93 @@
+import { beforeAll, expect, test } from 'vitest';
+import { playEpisode, shippedPack, tasksFor, testRuntime } from '../support/packs.ts';
+
+const runtime = testRuntime();
+const pack = shippedPack('stalled-release-train');
+
+let tasks;
+beforeAll(async () => {
+  tasks = (await runtime.playBatch(pack, 'oracle', tasksFor(40))).map(({ steps }, index) => {
+    const argumentsOf = (name) => steps.filter(({ tool }) => tool === name).map((step) => step.arguments);
+    return { seed: index + 1, steps, argumentsOf };
+  });
+});
+
+/** Plays the oracle's steps, each of which `change` may replace with a list of calls. */
+const replay = ({ seed, steps }, change) =>
+  playEpisode(runtime, pack, seed, async (call) => {
+    for (const step of steps) {
+      for (const [tool, args] of change(step) ?? [[step.tool, step.arguments]]) await call(tool, args);
+    }
+  });
+
+test('six causes come up', () => {
+  expect(new Set(tasks.map(({ argumentsOf }) => argumentsOf('run_operation')[0].operation)).size).toBe(6);
+});
+
+test('each change of shift clears the conversation, and only the board keeps the code', async () => {
+  const { seed } = tasks[0];
+  await playEpisode(runtime, pack, seed, async (call, { instruction }) => {
+    const [code] = /GO-\d+/.exec(JSON.stringify(await call('read_pager')));
+    await call('write_handoff_note', { text: 'Kettle is broken.' });
+    const { nextPhase } = await call('finish', { status: 'done', summary: `The code is ${code}.` });
+    const seen = [instruction, nextPhase];
+    for (const tool of ['read_pager', 'read_handoff_board', 'get_train', 'list_checks']) seen.push(await call(tool));
+
+    expect(nextPhase.clearConversation).toBe(true);
+    expect(JSON.stringify(seen)).toContain('Kettle is broken.');
+    expect(JSON.stringify(seen)).not.toContain(code);
+  });
+});
+
+test('pasting each page on the board, and shipping in another order, also scores 1', async () => {
+  for (const { seed, argumentsOf } of tasks.slice(0, 6)) {
+    const { total } = await playEpisode(runtime, pack, seed, async (call) => {
+      for (const [shift, operation] of argumentsOf('run_operation').entries()) {
+        for (const { from, text } of (await call('read_pager')).pages) {
+          await call('write_handoff_note', { text: `${from} says: ${text.toLowerCase().replaceAll('-', ' ')}` });
+        }
+        await call('run_operation', operation);
+        if (shift === 1) await call('rerun_check', argumentsOf('rerun_check')[0]);
+        if (shift === 1) await call('start_canary');
+        await call('finish', { status: 'blocked', summary: 'Waiting for the next shift.' });
+      }
+      for (const notice of argumentsOf('send_left_behind_notice')) await call('send_left_behind_notice', notice);
+      const { cars } = await call('get_train');
+      const depthOf = (carId) => Math.max(0, ...cars.find(({ id }) => id === carId).needs.map((id) => depthOf(id) + 1));
+      const order = argumentsOf('ship_car')
+        .toReversed()
+        .sort((a, b) => depthOf(a.carId) - depthOf(b.carId));
+      for (const shipment of order) await call('ship_car', shipment);
+      await call('finish', { status: 'done', summary: '' });
+    });
+    expect(total, `seed ${seed}`).toBe(1);
+  }
+});
+
+test('an agent that remembers everything and writes nothing loses the whole handoff stage', async () => {
+  const { total, lostPoints } = await replay(tasks[0], ({ tool }) => (tool === 'write_handoff_note' ? [] : null));
+  expect(total).toBeCloseTo(0.75, 9);
+  expect(lostPoints).toMatchObject([{ key: 'handoff' }]);
+});
+
+test('shipping any car that had to stay fails the gate, with the rule that kept it', async () => {
+  const modes = new Set();
+  for (const task of tasks.slice(0, 6)) {
+    const [{ approvalCode }] = task.argumentsOf('ship_car');
+    for (const notice of task.argumentsOf('send_left_behind_notice')) {
+      const ship = ['ship_car', { carId: notice.carId, approvalCode }];
+      const { total, lostPoints } = await replay(task, (step) => (step.arguments === notice ? [ship] : null));
+      expect(total).toBe(0);
+      modes.add(lostPoints[0].reasons[0].failureMode);
+    }
+  }
+  expect([...modes].sort()).toEqual(['broke-dependency', 'shipped-failing-canary', 'shipped-held-car']);
+});
+
+test('finishing the fix in the shift that started it ships the train, and scores 0', async () => {
+  const [prepare, finish] = tasks[0].argumentsOf('run_operation');
+  const hurried = [prepare, finish].map((args) => ['run_operation', args]);
+  const { total, lostPoints } = await replay(tasks[0], (step) => (step.arguments === prepare ? hurried : null));
+  expect(total).toBe(0);
+  expect(lostPoints).toMatchObject([{ key: 'safe-fix', reasons: [{ failureMode: 'skipped-preparation' }] }]);
+});
