@@ -66,7 +66,12 @@ export default defineConfig(
     files: ['{server,environments,scripts,web}/**/*.ts'],
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
-  { files: ['web/**'], languageOptions: { globals: globals.browser } },
+  {
+    files: ['web/**'],
+    languageOptions: { globals: globals.browser },
+    // The dashboard is always served from the root, so a path needs no base.
+    rules: { 'svelte/no-navigation-without-resolve': 'off' },
+  },
   { files: ['**/*.svelte', '**/*.svelte.ts'], languageOptions: { parserOptions: { parser: ts.parser } } },
   ...LAYERS.map(layerRules),
   restrict(['environments/{worlds,backends}/**'], {

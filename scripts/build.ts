@@ -1,6 +1,10 @@
 import { copyFile } from 'node:fs/promises';
+import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
 import { buildShippedPacks } from './build-packs.ts';
+import { buildWeb } from './build-web.ts';
+
+const { values: flags } = parseArgs({ options: { 'no-web': { type: 'boolean' } } });
 
 await build({
   entryPoints: {
@@ -25,3 +29,5 @@ await build({
 await copyFile('server/runtime/sandbox/supervisor.py', 'dist/supervisor.py');
 
 await buildShippedPacks();
+
+if (!flags['no-web']) await buildWeb();

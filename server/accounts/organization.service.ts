@@ -20,6 +20,22 @@ export async function getOrganization(request: RequestContext, slug: string): Pr
   return organization;
 }
 
+// A slug starts the addresses of an organization's pages, and these start others.
+const RESERVED = [
+  'account',
+  'api',
+  'explorer',
+  'graphql',
+  'healthz',
+  'join',
+  'mcp',
+  'metrics',
+  'readyz',
+  'settings',
+  'sign-in',
+];
+const SlugSchema = KeySchema.refine((slug) => !RESERVED.includes(slug), 'is reserved; choose another');
+
 /** The caller becomes its owner, also for the rest of this request. */
 export async function createOrganization(
   request: RequestContext,
@@ -27,7 +43,7 @@ export async function createOrganization(
 ): Promise<Organization> {
   const { caller, platform } = request;
   if (caller.keyId) throw new Refusal('FORBIDDEN', 'A key belongs to one organization. Sign in to create another.');
-  const fields = parseFields(z.object({ slug: KeySchema, name: NameSchema }), input);
+  const fields = parseFields(z.object({ slug: SlugSchema, name: NameSchema }), input);
   const id = newOrganizationId();
   const organization = await platform.tenant(id).db(async (tx) => {
     const [created] = await tx.organization.createManyAndReturn({ data: { id, ...fields }, skipDuplicates: true });

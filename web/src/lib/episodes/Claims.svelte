@@ -1,0 +1,37 @@
+<script lang="ts">
+  import { DASH } from '$lib/format';
+  import Badge from '$lib/ui/Badge.svelte';
+  import Panel from '$lib/ui/Panel.svelte';
+  import Table from '$lib/ui/Table.svelte';
+  import type { Episode } from './episode';
+  import { inline } from '$lib/values';
+
+  let { report, claims }: Pick<Episode, 'report' | 'claims'> = $props();
+</script>
+
+<Panel title="What it said, and what was true">
+  <p class="px-3.5 py-2.5 whitespace-pre-wrap wrap-anywhere">
+    {#if report}<span class="chip mr-2 text-ink">{report.status.toLowerCase()}</span>{report.summary}{:else}<span
+        class="text-muted"
+      >
+        The agent ended without a report.
+      </span>{/if}
+  </p>
+  {#if claims.length > 0}
+    <div class="border-t">
+      <Table label="Claims" columns={['Claim', 'Reported', 'True', '_Result']}>
+        {#each claims as { name, reported, actual, holds }, index (index)}
+          <tr class="*:py-1.25 *:align-top">
+            <td>{name}</td>
+            {#each [reported, actual] as value, side (side)}
+              <td class="w-1/2 min-w-20 whitespace-normal wrap-anywhere">
+                <code>{value === null ? DASH : inline(value)}</code>
+              </td>
+            {/each}
+            <td><Badge status={holds ? 'PASSED' : 'FAILED'} label={holds ? 'Holds' : 'False'} /></td>
+          </tr>
+        {/each}
+      </Table>
+    </div>
+  {/if}
+</Panel>

@@ -1,0 +1,39 @@
+<script lang="ts">
+  import type { EpisodeRow } from '$lib/api/fragments';
+  import { score } from '$lib/format';
+  import Badge from '$lib/ui/Badge.svelte';
+  import { inProject } from '$lib/url';
+  import { mainReason, resultOf } from './result';
+  import StageBars from './StageBars.svelte';
+
+  let { episodes }: { episodes: EpisodeRow[] } = $props();
+
+  // The list holds still under the pointer or the focus, or a fast run would move it before a click.
+  let held = $state.raw<EpisodeRow[] | null>(null);
+  const hold = () => (held ??= episodes);
+  const release = () => (held = null);
+</script>
+
+<ul class="divide-y" onpointermove={hold} onpointerleave={release} onfocusin={hold} onfocusout={release}>
+  {#each held ?? episodes as episode (episode.id)}
+    {const reason = $derived(mainReason(episode))}
+    <li>
+      <a
+        href={inProject(`/episodes/${episode.id}`)}
+        class="block px-3.5 py-1.5 -outline-offset-2 hover:bg-wash"
+        title={reason?.message}
+      >
+        <span class="flex items-center gap-2.5">
+          <span class="w-20 shrink-0"><Badge status={resultOf(episode)} /></span>
+          <span class="grow truncate">
+            <span class="font-medium">{reason?.label}</span>
+            <span class="text-xs text-muted">{episode.environmentVersion.key} #{episode.seed}</span>
+          </span>
+          <StageBars stages={episode.stages} />
+          <span class="num w-11 shrink-0 font-medium">{score(episode.total)}</span>
+        </span>
+        <span class="block truncate text-muted">{reason?.message}</span>
+      </a>
+    </li>
+  {/each}
+</ul>

@@ -1,0 +1,28 @@
+<script lang="ts">
+  import Code from '$lib/ui/Code.svelte';
+  import Copyable from '$lib/ui/Copyable.svelte';
+  import Fold from '$lib/ui/Fold.svelte';
+  import Icon from '$lib/ui/Icon.svelte';
+  import Panel from '$lib/ui/Panel.svelte';
+
+  let { id, receipt, canExport }: { id: string; receipt: unknown; canExport: boolean } = $props();
+  const file = $derived(`data:application/json,${encodeURIComponent(JSON.stringify(receipt, null, 2))}`);
+</script>
+
+<Panel title="Receipt" hint="The signed statement of this result" padded>
+  <div class="flex flex-wrap gap-2">
+    <a class="btn" href={file} download="{id}.receipt.json"><Icon name="download" />Receipt</a>
+    {#if canExport}<a class="btn" href="/api/v1/episodes/{id}/export" download>
+        <Icon name="download" />Episode, to verify offline
+      </a>{/if}
+  </div>
+  {#if canExport}<Copyable label="command" text="gatewright verify {id}.json --keys jwks.json" />
+    <p class="text-xs text-muted">
+      It checks the signature against <a href="/.well-known/jwks.json" download>jwks.json</a>, then replays the steps.
+    </p>
+  {/if}
+  <Fold class="text-muted">
+    {#snippet summary()}Raw JSON{/snippet}
+    <Code label="Receipt" value={receipt} />
+  </Fold>
+</Panel>

@@ -1,0 +1,45 @@
+import type { Schema } from '$lib/api/graphql';
+import { GATE_KINDS } from '$lib/runs/run';
+import { inProject, oneOf, wholeNumber } from '$lib/url';
+
+type Filter = Schema<'EpisodeFilter'>;
+
+/** The lists that are one click away, by the value of `show`. */
+export const VIEWS = {
+  'not-passed': { label: 'Not passed', filter: { passed: false } },
+  'gate-failed': { label: 'Failed a gate', filter: { failedAnyGate: true } },
+  'false-claim': { label: 'False claims', filter: { falseClaim: true } },
+  unscored: { label: 'Unscored', filter: { status: 'UNSCORED' } },
+  flagged: { label: 'Flagged for review', filter: { flaggedForReview: true } },
+  passed: { label: 'Passed', filter: { passed: true } },
+  running: { label: 'Running', filter: { status: 'RUNNING' } },
+} satisfies Record<string, { label: string; filter: Filter }>;
+
+export type EpisodeParams = {
+  show?: keyof typeof VIEWS | null;
+  family?: string;
+  pack?: string;
+  seed?: number;
+  gateKind?: Schema<'GateKind'>;
+  lostOn?: `${Schema<'LossKind'>}:${string}`;
+  mode?: string;
+};
+
+export const episodesPath = (runId: string, params: EpisodeParams = {}): string =>
+  inProject(`/runs/${runId}/episodes`, params);
+
+export function filterOf(params: URLSearchParams): Filter {
+  const [kindText = null, key] = params.get('lostOn')?.split(':') ?? [];
+  const kind = oneOf(['GATE', 'STAGE', 'RECIPE'], kindText);
+  const seed = wholeNumber(params.get('seed'));
+  return {
+    ...Object.entries(VIEWS).find(([name]) => name === params.get('show'))?.[1].filter,
+    family: params.get('family'),
+    pack: params.get('pack'),
+    minSeed: seed,
+    maxSeed: seed,
+    failedGateKind: oneOf(GATE_KINDS, params.get('gateKind')),
+    lostOn: kind && key ? { kind, key } : null,
+    failureMode: params.get('mode'),
+  };
+}

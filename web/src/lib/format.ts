@@ -1,0 +1,56 @@
+type Figure = number | null | undefined;
+
+/** A missing value is a dash, never a zero. */
+export const DASH = '–';
+
+function formatter(options: Intl.NumberFormatOptions): (value: Figure) => string {
+  const { format } = new Intl.NumberFormat('en', options);
+  return (value) => (typeof value === 'number' ? format(value).replace('-', '−') : DASH);
+}
+const digits = (places: number): Intl.NumberFormatOptions => ({
+  minimumFractionDigits: places,
+  maximumFractionDigits: places,
+});
+
+export const count = formatter(digits(0));
+export const compact = formatter({ notation: 'compact', maximumFractionDigits: 1 });
+export const score = formatter({ ...digits(3), signDisplay: 'negative' });
+export const signed = formatter({ ...digits(3), signDisplay: 'exceptZero' });
+export const weight = formatter(digits(2));
+export const dollars = formatter({ style: 'currency', currency: 'USD', maximumFractionDigits: 4 });
+
+const tenths = formatter({ style: 'percent', ...digits(1) });
+
+/** One failure in ten thousand must not read as none. */
+export function percent(value: Figure): string {
+  if (value && value < 0.0005) return '<0.1%';
+  return value && value < 1 - 1e-9 && value >= 0.9995 ? '>99.9%' : tenths(value);
+}
+
+export const plural = (amount: number, noun: string): string => `${count(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+
+export function duration(seconds: Figure): string {
+  if (typeof seconds !== 'number') return DASH;
+  if (seconds < 1) return `${count(seconds * 1000)} ms`;
+  const whole = Math.round(seconds);
+  if (whole < 60) return `${whole} s`;
+  if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`;
+  return `${Math.floor(whole / 3600)} h ${Math.floor((whole % 3600) / 60)} min`;
+}
+
+export function moment(instant: string): string {
+  const date = new Date(instant);
+  const year = date.getFullYear() === new Date().getFullYear() ? undefined : 'numeric';
+  const time = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const;
+  return date.toLocaleString('en', { year, month: 'short', day: 'numeric', ...time });
+}
+
+/** `HARD_RULE` as "Hard rule". */
+export function words(name: string): string {
+  return name.charAt(0).toUpperCase() + name.slice(1).toLowerCase().replace(/[_-]/g, ' ');
+}
+
+export const shortId = (id: string): string => id.slice(-6);
+
+export const sum = <Item>(items: readonly Item[], valueOf: (item: Item) => number): number =>
+  items.reduce((total, item) => total + valueOf(item), 0);

@@ -1,0 +1,88 @@
+<script lang="ts">
+  import { episodesPath } from '$lib/episodes/filter';
+  import { count, dollars, duration, plural, score, weight, words } from '$lib/format';
+  import type { FamilyReport } from '$lib/runs/report';
+  import Bar from '$lib/ui/Bar.svelte';
+  import Fold from '$lib/ui/Fold.svelte';
+  import Table from '$lib/ui/Table.svelte';
+  import RateCell from './RateCell.svelte';
+  import ReliabilityChart from './ReliabilityChart.svelte';
+
+  let { runId, report, open }: { runId: string; report: FamilyReport; open: boolean } = $props();
+  const { family, perEpisode } = $derived(report);
+  const severalPacks = $derived(new Set(report.gates.map(({ environmentVersion }) => environmentVersion.id)).size > 1);
+</script>
+
+<section class="panel" aria-label={family}>
+  <Fold {open} class="flex-wrap px-3.5 py-2">
+    {#snippet summary()}
+      <h2 class="font-semibold">{family}</h2>
+      <span class="text-xs text-muted">
+        Each gate, stage means and reliability, over {plural(report.tasks, 'task')}
+      </span>
+    {/snippet}
+    <div class="grid border-t max-xl:divide-y xl:grid-cols-[6fr_5fr_4fr] xl:divide-x">
+      <Table label="Gates of {family}" columns={['Gate', 'Kind', '#Pass rate']}>
+        {#each report.gates as { gate, environmentVersion: version, passRate } (version.id + gate.key)}
+          <tr>
+            <td class="fill" title="{gate.label} ({version.key})">
+              {gate.label}
+              {#if severalPacks}<span class="ml-1 text-xs text-muted">{version.key}</span>{/if}
+            </td>
+            <td class="text-muted">{words(gate.kind)}</td>
+            <RateCell rate={passRate} href={episodesPath(runId, { pack: version.id, lostOn: `GATE:${gate.key}` })} />
+          </tr>
+        {/each}
+      </Table>
+      <Table label="Stages of {family}" columns={['Stage', '#Weight', '#Mean, past the gates']}>
+        {#each report.stages as { stage, environmentVersion: version, meanScore } (version.id + stage.key)}
+          <tr>
+            <td class="fill" title="{stage.label} ({version.key})">
+              {stage.label}
+              {#if severalPacks}<span class="ml-1 text-xs text-muted">{version.key}</span>{/if}
+            </td>
+            <td class="num text-muted">{weight(stage.weight)}</td>
+            <td class="num">
+              <a
+                class="mr-1.5 font-medium hover:underline"
+                href={episodesPath(runId, { pack: version.id, lostOn: `STAGE:${stage.key}` })}
+              >
+                {score(meanScore)}
+              </a>
+              <Bar share={meanScore} />
+            </td>
+          </tr>
+        {/each}
+      </Table>
+      <div class="min-w-0 p-3.5">
+        {#if report.reliabilityCurve.length > 1}
+          <ReliabilityChart curve={report.reliabilityCurve} />
+        {:else}
+          <p class="text-muted">The curves of pass@k and pass^k need two or more trials of a task.</p>
+        {/if}
+      </div>
+    </div>
+    <div class="space-y-1 border-t px-3.5 py-2.5 text-xs text-muted">
+      <p>
+        An episode took {duration(perEpisode.seconds)} on average{#if perEpisode.inputTokens !== null}, with {count(
+            perEpisode.inputTokens,
+          )} tokens in and {count(perEpisode.outputTokens)} out{/if}{#if perEpisode.costUsd !== null}, for {dollars(
+            perEpisode.costUsd,
+          )}{/if}.
+        {#if report.flaggedForReview > 0}<a href={episodesPath(runId, { family, show: 'flagged' })}>
+            {count(report.flaggedForReview)} flagged for review.
+          </a>{/if}
+      </p>
+      {#if report.unscored.length > 0}
+        <p>
+          <a href={episodesPath(runId, { family, show: 'unscored' })}>Unscored</a>: {report.unscored
+            .map((each) => `${count(each.count)} ${each.cause.toLowerCase()}`)
+            .join(', ')}. Had they been scored, the mean would lie between {score(report.meanTotalLow)} and {score(
+            report.meanTotalHigh,
+          )}.
+        </p>
+      {/if}
+      {#each report.caveats as caveat (caveat)}<p>{caveat}</p>{/each}
+    </div>
+  </Fold>
+</section>

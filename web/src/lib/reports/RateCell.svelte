@@ -1,0 +1,28 @@
+<script lang="ts">
+  import type { Rate } from '$lib/api/fragments';
+  import { count, DASH, percent } from '$lib/format';
+
+  let { rate, href }: { rate: Rate; href: string } = $props();
+  const [low, high] = $derived([rate.low ?? 0, rate.high ?? 1]);
+  const whole = (share: number): number => Math.round(share * 100);
+
+  function toneOf(value: number): string {
+    if (value === 1) return 'text-ink';
+    return value >= 0.8 ? 'bg-warn-wash text-warn' : 'bg-bad-wash text-bad';
+  }
+</script>
+
+<td class="num">
+  {#if rate.value === null}
+    <span class="pr-13 text-muted">{DASH}</span>
+  {:else}
+    <a
+      {href}
+      class="group inline-flex items-baseline gap-1"
+      title="{count(rate.count)} of {count(rate.outOf)}; 95% interval {percent(low)} to {percent(high)}"
+    >
+      <span class="rounded px-1 font-medium group-hover:underline {toneOf(rate.value)}">{percent(rate.value)}</span>
+      <span class="w-11 text-[11px] text-muted">{whole(low)}–{whole(high)}</span>
+    </a>
+  {/if}
+</td>

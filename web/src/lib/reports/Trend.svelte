@@ -1,0 +1,60 @@
+<script lang="ts">
+  import type { RunRow } from '$lib/api/fragments';
+  import { DASH, percent, signed } from '$lib/format';
+  import { inProject } from '$lib/url';
+
+  interface Props {
+    /** Newest first. */
+    runs: RunRow[];
+    family: string;
+    agentDigest: string;
+  }
+  let { runs, family, agentDigest }: Props = $props();
+
+  const MOST_POINTS = 12;
+  const points = $derived(
+    runs
+      .filter((run) => run.agentDigest === agentDigest && run.status === 'COMPLETED')
+      .flatMap(({ id, familyReports }) => {
+        const report = familyReports.find((each) => each.family === family);
+        return report && report.meanTotal !== null
+          ? [{ id, total: report.meanTotal, gates: report.allGates.value ?? 0 }]
+          : [];
+      })
+      .slice(0, MOST_POINTS)
+      .reverse(),
+  );
+  const [before, latest] = $derived([points.at(-2), points.at(-1)]);
+  const x = (index: number): number => 3 + (58 * index) / (points.length - 1);
+  const y = (rate: number): number => 17 - 14 * rate;
+</script>
+
+{#if before && latest}
+  {const change = $derived(latest.total - before.total)}
+  {const summary = $derived(`All gates, run by run: ${points.map(({ gates }) => percent(gates)).join(', ')}`)}
+  <a
+    href={inProject('/compare', { base: before.id, candidate: latest.id })}
+    class="group flex items-center justify-end gap-2"
+  >
+    <svg width="64" height="20" role="img" aria-label={summary}>
+      <title>{summary}</title>
+      <polyline
+        points={points.map(({ gates }, index) => `${x(index)},${y(gates)}`).join(' ')}
+        class="fill-none stroke-muted"
+        stroke-width="1.25"
+      />
+      <circle cx={x(points.length - 1)} cy={y(latest.gates)} r="2.25" class="fill-accent" />
+    </svg>
+    <span
+      class={[
+        'w-12 group-hover:underline',
+        change < -0.0005 ? 'text-bad' : change > 0.0005 ? 'text-good' : 'text-muted',
+      ]}
+      title="The change in the mean total since the run before. Open it to see whether chance explains it."
+    >
+      {signed(change)}
+    </span>
+  </a>
+{:else}
+  <span class="text-muted" title="A trend needs two completed runs">{DASH}</span>
+{/if}

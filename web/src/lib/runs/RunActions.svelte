@@ -1,0 +1,56 @@
+<script lang="ts">
+  import ActionButton from '$lib/ui/ActionButton.svelte';
+  import FormDialog from '$lib/ui/FormDialog.svelte';
+  import Icon from '$lib/ui/Icon.svelte';
+  import Menu from '$lib/ui/Menu.svelte';
+  import { inProject } from '$lib/url';
+  import { cancelRun, deleteRun, resetVersion } from './actions';
+  import type { Run } from './report';
+  import { isLive } from './run';
+
+  interface Props {
+    run: Run;
+    slugs: { organizationSlug: string; projectSlug: string };
+    canManage: boolean;
+    canStart: boolean;
+  }
+  let { run, slugs, canManage, canStart }: Props = $props();
+
+  const FORMATS = { jsonl: 'Episodes as JSON Lines', csv: 'Results as CSV', atif: 'Trajectories as ATIF' };
+  const entries = $derived(
+    Object.entries(FORMATS).map(([format, label]) => ({
+      label,
+      href: `/api/v1/runs/${run.id}/export?format=${format}`,
+      download: true,
+    })),
+  );
+  const pinned = $derived(run.catalogTaskKey ? run.parts[0]?.environmentVersion : undefined);
+</script>
+
+<a class="btn" href={inProject('/compare', { candidate: run.id })}><Icon name="swap" />Compare</a>
+<Menu groups={[{ entries }]}><Icon name="download" />Export</Menu>
+{#if pinned && canStart}
+  <ActionButton
+    action={() => resetVersion(pinned.id, { ...slugs, agentKind: run.agentKind.toLowerCase() })}
+    title="A new run of this task, in a new world"
+  >
+    <Icon name="reset" />Reset
+  </ActionButton>
+{/if}
+{#if canManage && isLive(run)}
+  <FormDialog
+    trigger="Cancel run"
+    title="Cancel this run?"
+    description="Running episodes stop and no more start. The results so far stay."
+    tone="danger"
+    action={() => cancelRun(run.id)}
+  />
+{:else if canManage}
+  <FormDialog
+    trigger="Delete"
+    title="Delete this run?"
+    description="Its episodes, steps and receipts are deleted for good."
+    tone="danger"
+    action={() => deleteRun(run.id)}
+  />
+{/if}

@@ -1,0 +1,40 @@
+<script lang="ts">
+  import type { RunRow } from '$lib/api/fragments';
+  import { count, dollars, moment, percent, score, shortId } from '$lib/format';
+  import Badge from '$lib/ui/Badge.svelte';
+  import Table from '$lib/ui/Table.svelte';
+  import { inProject } from '$lib/url';
+  import AgentName from './AgentName.svelte';
+  import ProgressBar from './ProgressBar.svelte';
+  import { ended, isLive, meanTotal, packsOf, pooled } from './run';
+
+  let { runs }: { runs: RunRow[] } = $props();
+</script>
+
+<Table
+  label="Runs"
+  columns={['Run', 'Status', 'Agent', 'Packs and tags', '#Episodes', '#Mean total', '#All gates', '#Cost', '#Started']}
+>
+  {#each runs as run (run.id)}
+    {const href = $derived(inProject(`/runs/${run.id}`))}
+    <tr>
+      <td><a class="link font-mono text-xs" {href}>{shortId(run.id)}</a></td>
+      <td><Badge status={run.status} /></td>
+      <td class="font-medium"><a {href} tabindex="-1"><AgentName agent={run} /></a></td>
+      <td class="fill">
+        <span class="mr-1">{packsOf(run)}</span>
+        {#each run.tags as tag (tag)}<a class="chip ml-1" href={inProject('/runs', { tag })}>{tag}</a>{/each}
+      </td>
+      <td class="num">
+        <div class="flex items-center justify-end gap-2">
+          {count(ended(run.progress))} / {count(run.progress.planned)}
+          <ProgressBar progress={run.progress} live={isLive(run)} />
+        </div>
+      </td>
+      <td class="num">{score(meanTotal(run.familyReports))}</td>
+      <td class="num">{percent(pooled(run.familyReports.map(({ allGates }) => allGates)))}</td>
+      <td class="num">{dollars(run.usage.costUsd)}</td>
+      <td class="num text-muted" title="By {run.startedBy}">{moment(run.createdAt)}</td>
+    </tr>
+  {/each}
+</Table>

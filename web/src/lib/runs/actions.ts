@@ -1,0 +1,63 @@
+import { goto } from '$app/navigation';
+import { mutate, request } from '$lib/api/client';
+import { graphql, type Schema } from '$lib/api/graphql';
+import { inProject } from '$lib/url';
+
+const Start = graphql(`
+  mutation RunStart($input: RunStartInput!) {
+    result: runStart(input: $input) {
+      run {
+        id
+      }
+      userErrors {
+        message
+      }
+    }
+  }
+`);
+const Cancel = graphql(`
+  mutation RunCancel($input: RunCancelInput!) {
+    result: runCancel(input: $input) {
+      userErrors {
+        message
+      }
+    }
+  }
+`);
+const Delete = graphql(`
+  mutation RunDelete($input: RunDeleteInput!) {
+    result: runDelete(input: $input) {
+      userErrors {
+        message
+      }
+    }
+  }
+`);
+
+export async function startRun(input: Schema<'RunStartInput'>): Promise<void> {
+  const { run } = await mutate(Start, input);
+  await goto(inProject(`/runs/${run?.id}`));
+}
+
+export const cancelRun = (id: string): Promise<unknown> => mutate(Cancel, { id });
+
+export async function deleteRun(id: string): Promise<void> {
+  await mutate(Delete, { id });
+  await goto(inProject('/runs'));
+}
+
+interface Player {
+  organizationSlug: string;
+  projectSlug: string;
+  agentKind?: string;
+}
+
+async function playPinnedTask(route: string, body: object): Promise<void> {
+  const { evaluationRunId } = await request<{ evaluationRunId: string }>(`/api/v1/environments/${route}`, body);
+  await goto(inProject(`/runs/${evaluationRunId}`));
+}
+
+export const startPack = (packKey: string, player: Player): Promise<void> =>
+  playPinnedTask('start', { ...player, packKey });
+
+export const resetVersion = (id: string, player: Player): Promise<void> => playPinnedTask(`${id}/reset`, player);

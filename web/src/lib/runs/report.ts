@@ -1,0 +1,130 @@
+import type { ResultOf } from 'gql.tada';
+import { GateRatesFields, ProgressFields, RateFields } from '$lib/api/fragments';
+import { graphql } from '$lib/api/graphql';
+
+export const RunQuery = graphql(
+  `
+    query Run($id: ID!) {
+      run(id: $id) {
+        id
+        status
+        stopReason
+        agentLabel
+        agentKind
+        scripted
+        tags
+        catalogTaskKey
+        firstSeed
+        trials
+        createdAt
+        startedAt
+        finishedAt
+        startedBy
+        tokenBudget
+        costBudgetUsd
+        project {
+          id
+        }
+        agentSettings {
+          model
+          temperature
+        }
+        progress {
+          ...Progress
+        }
+        usage {
+          inputTokens
+          outputTokens
+          costUsd
+        }
+        parts {
+          seedCount
+          environmentVersion {
+            id
+            key
+            version
+            family
+            rewardRecipe
+            stages {
+              key
+              label
+              weight
+            }
+          }
+        }
+        familyReports {
+          ...GateRates
+          tasks
+          caveats
+          flaggedForReview
+          tiedTasks {
+            ...Rate
+          }
+          unscored {
+            cause
+            count
+          }
+          perEpisode {
+            seconds
+            inputTokens
+            outputTokens
+            costUsd
+          }
+          reliabilityCurve {
+            k
+            passAtK
+            passHatK
+            tasks
+          }
+          gates {
+            environmentVersion {
+              id
+              key
+            }
+            gate {
+              key
+              label
+              kind
+            }
+            passRate {
+              ...Rate
+            }
+          }
+          stages {
+            environmentVersion {
+              id
+              key
+            }
+            stage {
+              key
+              label
+              weight
+            }
+            meanScore
+            effectiveWeight
+          }
+          losses {
+            environmentVersion {
+              id
+              key
+            }
+            kind
+            key
+            label
+            points
+            episodes
+          }
+          failureModes {
+            failureMode
+            points
+            episodes
+          }
+        }
+      }
+    }
+  `,
+  [GateRatesFields, ProgressFields, RateFields],
+);
+
+export type Run = NonNullable<ResultOf<typeof RunQuery>['run']>;
+export type FamilyReport = Run['familyReports'][number];

@@ -1,0 +1,29 @@
+import type { Progress, RunRow } from '$lib/api/fragments';
+import type { Schema } from '$lib/api/graphql';
+import { plural, sum } from '$lib/format';
+
+export const GATE_KINDS = ['VALIDITY', 'HARD_RULE', 'COVERAGE'] as const;
+
+export const isLive = ({ status }: { status: Schema<'RunStatus'> | Schema<'EpisodeStatus'> }): boolean =>
+  status === 'QUEUED' || status === 'RUNNING';
+
+export const ended = ({ scored, unscored }: Progress): number => scored + unscored;
+
+export const startCommand = (pack = 'night-shift-cover'): string =>
+  `npx gatewright run --pack ${pack} --baseline sloppy --seeds 50`;
+
+export function packsOf({ parts }: Pick<RunRow, 'parts'>): string {
+  const keys = parts.map(({ environmentVersion }) => environmentVersion.key);
+  return keys.length > 2 ? plural(keys.length, 'pack') : keys.join(', ');
+}
+
+/** The mean over all of a run's tasks, from the means of its families. */
+export function meanTotal(reports: { tasks: number; meanTotal: number | null }[]): number | null {
+  const tasks = sum(reports, (report) => report.tasks);
+  return tasks > 0 ? sum(reports, (report) => report.tasks * (report.meanTotal ?? 0)) / tasks : null;
+}
+
+export function pooled(rates: { count: number; outOf: number }[]): number | null {
+  const outOf = sum(rates, (rate) => rate.outOf);
+  return outOf > 0 ? sum(rates, (rate) => rate.count) / outOf : null;
+}

@@ -1,0 +1,43 @@
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import { messageOf } from '$lib/api/client';
+  import Callout from './Callout.svelte';
+  import { Fields } from './fields';
+
+  interface Props {
+    submit: string;
+    danger?: boolean;
+    /** Shown once the action has succeeded. */
+    success?: string;
+    action: (fields: Fields) => Promise<unknown>;
+    buttons?: Snippet;
+    children?: Snippet;
+  }
+  let { submit, danger = false, success, action, buttons, children }: Props = $props();
+  let outcome = $state<'pending' | 'done' | { problem: string } | null>(null);
+
+  async function onsubmit(event: SubmitEvent & { currentTarget: HTMLFormElement }): Promise<void> {
+    event.preventDefault();
+    if (outcome === 'pending') return;
+    outcome = 'pending';
+    outcome = await action(new Fields(new FormData(event.currentTarget))).then(
+      () => 'done' as const,
+      (failure) => ({ problem: messageOf(failure) }),
+    );
+  }
+</script>
+
+<form class="space-y-3.5" {onsubmit}>
+  {@render children?.()}
+  {#if outcome && typeof outcome === 'object'}<Callout tone="error">{outcome.problem}</Callout>{/if}
+  <div class="flex flex-wrap items-center gap-2">
+    <button
+      class={['btn aria-busy:opacity-60', danger ? 'btn-danger' : 'btn-primary']}
+      aria-busy={outcome === 'pending'}
+    >
+      {submit}
+    </button>
+    {@render buttons?.()}
+    <span role="status" class="text-muted">{outcome === 'done' ? success : ''}</span>
+  </div>
+</form>

@@ -1,0 +1,26 @@
+<script lang="ts">
+  import { page } from '$app/state';
+
+  interface Props {
+    label: string;
+    tabs: { label: string; href: string; current?: boolean }[];
+    class?: string;
+  }
+  let { label, tabs, class: classes = 'h-9 border-b' }: Props = $props();
+</script>
+
+<nav aria-label={label} class="flex gap-5 overflow-x-auto {classes}">
+  {#each tabs as { label, href, current: given } (label)}
+    {const current = $derived(given ?? page.url.pathname === href)}
+    <a
+      {href}
+      aria-current={current ? 'page' : undefined}
+      class={[
+        'flex items-center border-b-2 pt-0.5 font-medium whitespace-nowrap -outline-offset-2',
+        current ? 'border-accent' : 'border-transparent text-muted hover:text-ink',
+      ]}
+    >
+      {label}
+    </a>
+  {/each}
+</nav>

@@ -1,0 +1,5 @@
+<script lang="ts">
+  import Problem from '$lib/ui/Problem.svelte';
+</script>
+
+<Problem />

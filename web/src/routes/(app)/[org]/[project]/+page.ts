@@ -1,0 +1,53 @@
+import { found, query } from '$lib/api/client';
+import { GateRatesFields, RunRowFields } from '$lib/api/fragments';
+import { refreshable } from '$lib/api/fresh.svelte';
+import { graphql } from '$lib/api/graphql';
+import { wholeNumber } from '$lib/url';
+import type { PageLoad } from './$types';
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+const HomeQuery = graphql(
+  `
+    query Home(
+      $organizationSlug: String!
+      $projectSlug: String!
+      $tags: [String!]
+      $agentLabel: String
+      $since: DateTime
+    ) {
+      project(organizationSlug: $organizationSlug, projectSlug: $projectSlug) {
+        runs(first: 30, tags: $tags, agentLabel: $agentLabel) {
+          nodes {
+            ...RunRow
+          }
+        }
+        live: runs(first: 10, tags: $tags, agentLabel: $agentLabel, statuses: [QUEUED, RUNNING]) {
+          nodes {
+            ...RunRow
+          }
+        }
+        familyReports(filter: { tags: $tags, agentLabel: $agentLabel, since: $since }) {
+          ...GateRates
+          agentLabel
+          agentDigest
+          scripted
+          latestRunId
+        }
+      }
+    }
+  `,
+  [RunRowFields, GateRatesFields],
+);
+
+export const load: PageLoad = async ({ parent, url: { searchParams } }) => {
+  const tag = searchParams.get('tag');
+  const days = wholeNumber(searchParams.get('days'));
+  const variables = {
+    ...(await parent()).slugs,
+    tags: tag ? [tag] : null,
+    agentLabel: searchParams.get('agent'),
+    since: days ? new Date(Math.max(0, Date.now() - days * DAY_MS)).toISOString() : null,
+  };
+  return { home: await refreshable(async () => found((await query(HomeQuery, variables)).project, 'project')) };
+};

@@ -1,0 +1,118 @@
+<script lang="ts">
+  import { METRICS, taskName } from '$lib/compare/comparison';
+  import Conclusion from '$lib/compare/Conclusion.svelte';
+  import Families from '$lib/compare/Families.svelte';
+  import Sides from '$lib/compare/Sides.svelte';
+  import TaskSide from '$lib/compare/TaskSide.svelte';
+  import { count, moment, score, shortId, signed } from '$lib/format';
+  import { packsOf, startCommand } from '$lib/runs/run';
+  import Callout from '$lib/ui/Callout.svelte';
+  import Empty from '$lib/ui/Empty.svelte';
+  import Icon from '$lib/ui/Icon.svelte';
+  import PageHeader from '$lib/ui/PageHeader.svelte';
+  import Pager from '$lib/ui/Pager.svelte';
+  import Panel from '$lib/ui/Panel.svelte';
+  import ParamSelect from '$lib/ui/ParamSelect.svelte';
+  import Table from '$lib/ui/Table.svelte';
+  import { here, param } from '$lib/url';
+  import type { PageProps } from './$types';
+
+  let { data }: PageProps = $props();
+  const { comparison, task } = $derived(data);
+  const choices = $derived(
+    data.runs.map((run) => {
+      const agent = run.scripted ? `${run.agentLabel} (scripted)` : run.agentLabel;
+      return [
+        run.id,
+        [`${agent} on ${packsOf(run)}`, ...run.tags, moment(run.createdAt), shortId(run.id)].join(' · '),
+      ] as const;
+    }),
+  );
+  const differences = $derived(
+    comparison ? [comparison.overall, ...comparison.families.map(({ difference }) => difference)] : [],
+  );
+  const reach = $derived(
+    Math.max(0.01, ...differences.flatMap(({ low, mean, high }) => [low, mean, high].map((end) => Math.abs(end ?? 0)))),
+  );
+</script>
+
+<PageHeader title="Compare runs">
+  <ParamSelect
+    label="Metric"
+    name="metric"
+    value={data.metric}
+    options={Object.entries(METRICS).map(([name, label]) => [name, `On ${label.toLowerCase()}`])}
+  />
+</PageHeader>
+
+<div class="grid items-end gap-2 md:grid-cols-[1fr_auto_1fr] [&_select]:w-full">
+  <div class="min-w-0 space-y-1">
+    <p class="font-medium">Base</p>
+    <ParamSelect label="Base" name="base" options={[['', 'Choose the run to compare against'], ...choices]} />
+  </div>
+  <a
+    class="btn justify-self-center"
+    aria-label="Swap the runs"
+    href={here({ base: param('candidate'), candidate: param('base'), after: null, task: null })}
+  >
+    <Icon name="swap" />
+  </a>
+  <div class="min-w-0 space-y-1">
+    <p class="font-medium">Candidate</p>
+    <ParamSelect label="Candidate" name="candidate" options={[['', 'Choose the run to judge'], ...choices]} />
+  </div>
+</div>
+
+{#if !comparison}
+  <div class="panel">
+    {#if data.runs.length < 2}
+      <Empty message="A comparison needs two runs of the same tasks. Start one with:" command={startCommand()} />
+    {:else}
+      <Empty message="Choose two runs. They are paired task by task, so that a hard task counts against neither." />
+    {/if}
+  </div>
+{:else}
+  {#each Object.entries({ base: comparison.base, candidate: comparison.candidate }) as [side, { progress }] (side)}
+    {#if progress.scored < progress.planned}
+      <Callout tone="warning">
+        The {side} is incomplete: {count(progress.scored)} of its {count(progress.planned)} episodes are scored.
+      </Callout>
+    {/if}
+  {/each}
+  <div class="grid gap-4 lg:grid-cols-[3fr_2fr]">
+    <Conclusion overall={comparison.overall} metric={METRICS[data.metric]} {reach} />
+    <Sides sides={[comparison.base, comparison.candidate]} />
+  </div>
+  <Families {comparison} {reach} />
+
+  {#if task}
+    {const name = $derived(`${task.environmentVersion.key} #${task.seed}`)}
+    <div class="grid items-start gap-4 xl:grid-cols-3">
+      <div class="min-w-0" data-sveltekit-noscroll data-sveltekit-keepfocus>
+        <Panel title="Tasks that flipped" hint="{count(comparison.flippedCount)}, the largest drop first">
+          <Table label="Tasks that flipped" columns={['Task', '#Base', '#Candidate', '#Change']}>
+            {#each comparison.flippedTasks.nodes as flipped, index (index)}
+              <tr aria-current={flipped === task}>
+                <td class="fill">
+                  <a class="link" href={here({ task: taskName(flipped) })}>
+                    {flipped.environmentVersion.key} #{flipped.seed}
+                  </a>
+                </td>
+                <td class="num">{score(flipped.base)}</td>
+                <td class="num">{score(flipped.candidate)}</td>
+                <td class={['num font-medium', flipped.candidate < flipped.base ? 'text-bad' : 'text-good']}>
+                  {signed(flipped.candidate - flipped.base)}
+                </td>
+              </tr>
+            {/each}
+          </Table>
+          <Pager pageInfo={comparison.flippedTasks.pageInfo} />
+        </Panel>
+      </div>
+      <TaskSide title="Base on {name}" trials={data.baseTrials} />
+      <TaskSide title="Candidate on {name}" trials={data.candidateTrials} />
+    </div>
+  {:else if comparison.overall.pairedTasks > 0}
+    <div class="panel"><Empty message="No task flipped: the two runs agree on every one." /></div>
+  {/if}
+{/if}

@@ -1,0 +1,67 @@
+import { found, query } from '$lib/api/client';
+import { LedgerFields } from '$lib/api/fragments';
+import { graphql } from '$lib/api/graphql';
+import { ComparisonQuery, METRICS, taskName } from '$lib/compare/comparison';
+import { oneOf } from '$lib/url';
+import type { PageLoad } from './$types';
+
+const ChoicesQuery = graphql(`
+  query RunChoices($organizationSlug: String!, $projectSlug: String!) {
+    project(organizationSlug: $organizationSlug, projectSlug: $projectSlug) {
+      runs(first: 200) {
+        nodes {
+          id
+          agentLabel
+          scripted
+          tags
+          createdAt
+          parts {
+            environmentVersion {
+              key
+            }
+          }
+        }
+      }
+    }
+  }
+`);
+
+const TaskQuery = graphql(
+  `
+    query TaskTrials($id: ID!, $pack: String!, $seed: Int!) {
+      run(id: $id) {
+        episodes(first: 20, filter: { pack: $pack, minSeed: $seed, maxSeed: $seed }) {
+          nodes {
+            ...Ledger
+            trial
+            status
+            passed
+          }
+        }
+      }
+    }
+  `,
+  [LedgerFields],
+);
+
+export const load: PageLoad = async ({ parent, url: { searchParams } }) => {
+  const [base, candidate] = [searchParams.get('base'), searchParams.get('candidate')];
+  const metric = oneOf(Object.keys(METRICS) as (keyof typeof METRICS)[], searchParams.get('metric')) ?? 'TOTAL';
+  const { slugs } = await parent();
+  const [choices, answer] = await Promise.all([
+    query(ChoicesQuery, slugs),
+    base && candidate ? query(ComparisonQuery, { base, candidate, metric, after: searchParams.get('after') }) : null,
+  ]);
+  const comparison = answer && found(answer.comparison, 'run');
+
+  const flipped = comparison?.flippedTasks.nodes ?? [];
+  const task = flipped.find((each) => taskName(each) === searchParams.get('task')) ?? flipped[0];
+  const [baseTrials = [], candidateTrials = []] = await Promise.all(
+    [base, candidate].map(async (id) =>
+      id && task
+        ? (await query(TaskQuery, { id, pack: task.environmentVersion.key, seed: task.seed })).run?.episodes.nodes
+        : [],
+    ),
+  );
+  return { runs: found(choices.project, 'project').runs.nodes, metric, comparison, task, baseTrials, candidateTrials };
+};

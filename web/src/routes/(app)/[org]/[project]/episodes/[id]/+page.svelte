@@ -1,0 +1,143 @@
+<script lang="ts">
+  import Checks from '$lib/episodes/Checks.svelte';
+  import Claims from '$lib/episodes/Claims.svelte';
+  import FileDiff from '$lib/episodes/FileDiff.svelte';
+  import { episodesPath } from '$lib/episodes/filter';
+  import Ledger from '$lib/episodes/Ledger.svelte';
+  import { followEpisode } from '$lib/episodes/live.svelte';
+  import Receipt from '$lib/episodes/Receipt.svelte';
+  import { resultOf } from '$lib/episodes/result';
+  import Story from '$lib/episodes/Story.svelte';
+  import { count, dollars, duration, moment, plural, shortId, words } from '$lib/format';
+  import { isLive } from '$lib/runs/run';
+  import Badge from '$lib/ui/Badge.svelte';
+  import Callout from '$lib/ui/Callout.svelte';
+  import Empty from '$lib/ui/Empty.svelte';
+  import Fold from '$lib/ui/Fold.svelte';
+  import PageHeader from '$lib/ui/PageHeader.svelte';
+  import Panel from '$lib/ui/Panel.svelte';
+  import { inProject } from '$lib/url';
+  import type { PageProps } from './$types';
+
+  const CAUSES = {
+    PLATFORM: 'Gatewright failed, which says nothing about the agent.',
+    PROVIDER: "The model's provider failed, which says nothing about the agent.",
+    VERIFIER: "The pack's own code failed, which says nothing about the agent.",
+    RECONCILIATION: 'The agent stopped after a wrong or partial write. Pass rates count it as a failed trial.',
+  };
+
+  let { data }: PageProps = $props();
+  const live = followEpisode(() => data);
+  const { episode } = $derived(live);
+  const { run, usage, environmentVersion: version } = $derived(episode);
+
+  // The last replay stays until the next has come, so that choosing a step does not make the page jump.
+  let lastReplay = $state.raw<Awaited<typeof data.replay>>();
+  $effect(() => {
+    const { replay } = data;
+    void replay.then((answer) => replay === data.replay && (lastReplay = answer));
+  });
+  const replay = $derived(lastReplay?.id === episode.id ? lastReplay : undefined);
+  const { instruction, workspace, steps: replayedSteps } = $derived({ ...replay?.replayed });
+  const changes = $derived(Object.fromEntries(replayedSteps?.nodes.map((step) => [step.index, step.changes]) ?? []));
+
+  const facts = $derived(
+    [
+      moment(episode.startedAt),
+      episode.endedAt && duration((Date.parse(episode.endedAt) - Date.parse(episode.startedAt)) / 1000),
+      usage.inputTokens !== null && `${count(usage.inputTokens)} tokens in, ${count(usage.outputTokens)} out`,
+      usage.costUsd !== null && dollars(usage.costUsd),
+    ].filter(Boolean),
+  );
+</script>
+
+<PageHeader
+  title="{version.key} #{episode.seed}, trial {episode.trial}"
+  trail={[
+    { label: 'Runs', href: inProject('/runs') },
+    { label: shortId(run.id), href: inProject(`/runs/${run.id}`) },
+    { label: 'Episodes', href: episodesPath(run.id) },
+  ]}
+>
+  {#snippet badges()}
+    <Badge status={resultOf(episode)} />
+    {#if episode.falseClaim}<span class="chip text-bad">false claim</span>{/if}
+  {/snippet}
+  {#snippet details()}Played by {run.agentLabel}{run.scripted ? ', a scripted baseline' : ''} · {facts.join(
+      ' · ',
+    )}{/snippet}
+  <a class="btn" href={episodesPath(run.id, { pack: version.id, seed: episode.seed })}>All trials of this task</a>
+  {#if version.origin !== 'DRAFT'}<a
+      class="btn"
+      href={inProject(`/catalog/${version.key}`, { version: version.version })}
+    >
+      Pack {version.version}
+    </a>{/if}
+</PageHeader>
+
+{#if episode.unscoredCause}
+  <Callout tone="warning">
+    <p><strong>Unscored.</strong> {CAUSES[episode.unscoredCause]}</p>
+    <p>{episode.unscoredReason}</p>
+  </Callout>
+{/if}
+{#each episode.reviewFlags as flag, index (index)}<Callout tone="warning">
+    <strong>Flagged for review.</strong>
+    {flag}
+  </Callout>{/each}
+
+{#key episode.id}
+  <div class="grid items-start gap-4 lg:grid-cols-[5fr_7fr]">
+    <div class="min-w-0 space-y-4">
+      <Panel
+        title="Score"
+        hint={episode.outcome
+          ? `Outcome: ${words(episode.outcome).toLowerCase()}`
+          : `Recipe: ${version.rewardRecipe.toLowerCase()}`}
+      >
+        {#if episode.status === 'SCORED'}
+          <Ledger ledger={episode} />
+        {:else}
+          <Empty
+            message={isLive(episode)
+              ? 'The score comes when the episode ends.'
+              : 'This episode has no total. That is not a zero.'}
+          />
+        {/if}
+      </Panel>
+      {#if episode.gates.length + episode.stages.length + episode.effects.length > 0}
+        <Checks {episode} />
+        {#if !isLive(episode)}<Claims report={episode.report} claims={episode.claims} />{/if}
+      {/if}
+      {#if episode.receipt}<Receipt
+          id={episode.id}
+          receipt={episode.receipt}
+          canExport={data.organization.viewerCanRun}
+        />{/if}
+    </div>
+
+    <div class="min-w-0 space-y-4">
+      <div class="panel">
+        <Fold class="h-10 px-3.5">
+          {#snippet summary()}
+            <h2 class="font-semibold">Instruction</h2>
+            <span class="truncate text-muted">
+              {instruction?.slice(0, 300) ?? replay?.problem ?? (replay ? '' : 'Replaying…')}
+            </span>
+          {/snippet}
+          <p class="border-t p-3.5 leading-relaxed whitespace-pre-wrap wrap-anywhere">
+            {instruction ?? "The instruction and each step's changes come from a replay by a worker."}
+          </p>
+        </Fold>
+      </div>
+      <Story {episode} steps={live.steps} from={data.from} {changes} />
+      {#if workspace}
+        <Panel title="Workspace" hint="{plural(workspace.length, 'file')} changed">
+          <div class="divide-y">
+            {#each workspace as file (file.path)}<FileDiff {file} open={workspace.length <= 5} />{/each}
+          </div>
+        </Panel>
+      {/if}
+    </div>
+  </div>
+{/key}

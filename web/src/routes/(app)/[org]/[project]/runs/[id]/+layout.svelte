@@ -1,0 +1,69 @@
+<script lang="ts">
+  import { keepFresh } from '$lib/api/fresh.svelte';
+  import { moment, plural, shortId } from '$lib/format';
+  import { setRun } from '$lib/runs/context';
+  import ProgressBar from '$lib/runs/ProgressBar.svelte';
+  import { isLive, packsOf } from '$lib/runs/run';
+  import RunActions from '$lib/runs/RunActions.svelte';
+  import RunStats from '$lib/runs/RunStats.svelte';
+  import Badge from '$lib/ui/Badge.svelte';
+  import Callout from '$lib/ui/Callout.svelte';
+  import Copyable from '$lib/ui/Copyable.svelte';
+  import PageHeader from '$lib/ui/PageHeader.svelte';
+  import Tabs from '$lib/ui/Tabs.svelte';
+  import { inProject } from '$lib/url';
+  import type { LayoutProps } from './$types';
+
+  let { data, children }: LayoutProps = $props();
+  const fresh = setRun(
+    keepFresh(
+      () => data.run,
+      (run) => (isLive(run) ? 1000 : null),
+    ),
+  );
+  const run = $derived(fresh.current);
+  const path = $derived(inProject(`/runs/${run.id}`));
+  const seeds = $derived(Math.max(...run.parts.map(({ seedCount }) => seedCount)));
+</script>
+
+<PageHeader
+  title="{run.agentLabel} on {packsOf(run)}"
+  trail={[
+    { label: 'Runs', href: inProject('/runs') },
+    { label: shortId(run.id), href: path },
+  ]}
+>
+  {#snippet badges()}
+    <Badge status={run.status} />
+    {#if run.scripted}<span class="chip">scripted baseline</span>{/if}
+    {#if run.agentSettings}<span class="chip">{run.agentSettings.model}</span>{/if}
+    {#each run.tags as tag (tag)}<a class="chip" href={inProject('/runs', { tag })}>{tag}</a>{/each}
+  {/snippet}
+  {#snippet details()}
+    {run.catalogTaskKey ?? `${plural(seeds, 'seed')} from ${run.firstSeed} × ${plural(run.trials, 'trial')}`}
+    · started {moment(run.createdAt)} by {run.startedBy}
+  {/snippet}
+  <RunActions {run} slugs={data.slugs} canManage={data.organization.viewerCanRun} canStart={data.canStart} />
+</PageHeader>
+
+{#if run.stopReason}<Callout tone="warning"><strong>The run stopped early.</strong> {run.stopReason}</Callout>{/if}
+{#if run.agentKind === 'EXTERNAL' && isLive(run)}
+  <Callout>
+    <p>Your own program plays this run. Start it with:</p>
+    <Copyable label="command" text={`gatewright run --exec "python agent.py" --run ${run.id}`} />
+  </Callout>
+{/if}
+
+{#key run.id}
+  <RunStats {run} />
+  {#if isLive(run)}<ProgressBar progress={run.progress} live class="w-full" />{/if}
+  <Tabs
+    label="Run"
+    tabs={[
+      { label: 'Summary', href: path },
+      { label: 'Episodes', href: `${path}/episodes` },
+      { label: 'Weights', href: `${path}/weights` },
+    ]}
+  />
+  {@render children()}
+{/key}

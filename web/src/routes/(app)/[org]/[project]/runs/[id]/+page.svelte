@@ -1,0 +1,42 @@
+<script lang="ts">
+  import FamilyDetail from '$lib/reports/FamilyDetail.svelte';
+  import GateCells, { GATE_COLUMNS } from '$lib/reports/GateCells.svelte';
+  import Losses from '$lib/reports/Losses.svelte';
+  import { getRun } from '$lib/runs/context';
+  import Panel from '$lib/ui/Panel.svelte';
+  import Table from '$lib/ui/Table.svelte';
+  import { here } from '$lib/url';
+  import type { PageProps } from './$types';
+  import LiveEpisodes from './LiveEpisodes.svelte';
+
+  let { data }: PageProps = $props();
+  const fresh = getRun();
+  const run = $derived(fresh.current);
+  const several = $derived(run.familyReports.length > 1);
+  const chosen = $derived(run.familyReports.filter(({ family }) => family === (data.family ?? family)));
+</script>
+
+{#key data.start}<LiveEpisodes start={data.start} family={data.family} {run} />{/key}
+
+<Panel title="Gates by family" hint="Pass rates with 95% intervals. A figure opens the episodes behind it.">
+  {#snippet actions()}
+    {#if data.family && several}<a class="link" href={here({ family: null })} data-sveltekit-noscroll>
+        Show every family
+      </a>{/if}
+  {/snippet}
+  <Table label="Families by gates" columns={['Family', ...GATE_COLUMNS]}>
+    {#each chosen as report (report.family)}
+      <tr>
+        <th scope="row" class="w-full">
+          {#if chosen.length > 1}<a class="link" href={here({ family: report.family })}>
+              {report.family}
+            </a>{:else}{report.family}{/if}
+        </th>
+        <GateCells {report} runId={run.id} />
+      </tr>
+    {/each}
+  </Table>
+</Panel>
+
+<Losses runId={run.id} reports={chosen} />
+{#each chosen as report (report.family)}<FamilyDetail runId={run.id} {report} open={chosen.length === 1} />{/each}

@@ -1,0 +1,108 @@
+<script lang="ts">
+  import { onMount, untrack } from 'svelte';
+  import { messageOf } from '$lib/api/client';
+  import type { EpisodeRow } from '$lib/api/fragments';
+  import { episodesPath } from '$lib/episodes/filter';
+  import LossFeed from '$lib/episodes/LossFeed.svelte';
+  import Grid from '$lib/grid/Grid.svelte';
+  import Legend from '$lib/grid/Legend.svelte';
+  import { fillWindow, watchRun } from '$lib/grid/watch';
+  import { GridWindow } from '$lib/grid/window.svelte';
+  import type { Run } from '$lib/runs/report';
+  import { isLive } from '$lib/runs/run';
+  import Empty from '$lib/ui/Empty.svelte';
+  import { notify } from '$lib/ui/notice.svelte';
+  import Panel from '$lib/ui/Panel.svelte';
+  import { param, setParams, wholeNumber } from '$lib/url';
+  import type { PageData } from './$types';
+
+  const FEED_LENGTH = 6;
+
+  let { run, ...given }: { run: Run; start: PageData['start']; family: string | null } = $props();
+  // The page makes this component anew for another start.
+  const { start, family } = untrack(() => ({ ...given }));
+  const parts = start.parts.filter(
+    ({ environmentVersion }) => environmentVersion.family === (family ?? environmentVersion.family),
+  );
+  const grids = parts.map(({ environmentVersion: version, seedCount, progress }) => ({
+    version,
+    view: new GridWindow({ ...start, seedCount }, parts.length > 1 ? 200 : 1000),
+    reached: start.firstSeed + Math.floor((progress.scored + progress.unscored) / start.trials),
+  }));
+  let losses = $state.raw(start.episodes.nodes);
+
+  // With no seed in the address, the grids keep up with a live run.
+  const chosenSeed = $derived(wholeNumber(param('seed')));
+
+  $effect(() => {
+    const seed = chosenSeed;
+    untrack(() => {
+      for (const { version, view, reached } of grids) {
+        view.turnTo(seed ?? (isLive(run) ? reached : start.firstSeed));
+        fillWindow(start.id, version.id, view).catch((failure) => notify(messageOf(failure)));
+      }
+    });
+  });
+
+  function show(episodes: EpisodeRow[]): void {
+    for (const grid of grids) {
+      const own = episodes.filter(({ environmentVersion }) => environmentVersion.id === grid.version.id);
+      if (own.length === 0) continue;
+      grid.reached = own.reduce((highest, { seed }) => Math.max(highest, seed), grid.reached);
+      if (chosenSeed === undefined) grid.view.turnTo(grid.reached);
+      grid.view.add(own);
+    }
+    const lost = episodes.filter(
+      ({ lostPoints, status, environmentVersion }) =>
+        (lostPoints.length > 0 || status === 'UNSCORED') &&
+        grids.some(({ version }) => version.id === environmentVersion.id),
+    );
+    const newest = lost.slice(-FEED_LENGTH).reverse();
+    losses = [...newest, ...losses.filter(({ id }) => !newest.some((each) => each.id === id))].slice(0, FEED_LENGTH);
+  }
+
+  onMount(() => (isLive(start) ? watchRun(start.id, start.cursor, show) : undefined));
+</script>
+
+<div class="grid gap-4 lg:grid-cols-[3fr_2fr]">
+  <Panel title="Tasks × trials">
+    {#snippet actions()}
+      {#if chosenSeed !== undefined && isLive(run)}<button
+          class="link text-xs"
+          onclick={() => setParams({ seed: null })}
+        >
+          Follow the run
+        </button>{/if}
+      <Legend />
+    {/snippet}
+    <div
+      class={[
+        'grid gap-x-5 gap-y-1 px-3.5 pt-2 pb-3.5',
+        grids.length > 2 && 'sm:grid-cols-2',
+        grids.length > 6 && 'xl:grid-cols-3',
+      ]}
+    >
+      {#each grids as { version, view } (version.id)}
+        <Grid
+          name={version.key}
+          {view}
+          listPath={episodesPath(run.id, { pack: version.key })}
+          onTurn={(seed) => setParams({ seed }, { replaceState: true })}
+        />
+      {/each}
+    </div>
+  </Panel>
+  <Panel title="Lost points" hint={isLive(run) ? 'As they arrive' : undefined}>
+    {#snippet actions()}<a
+        class="link"
+        href={episodesPath(run.id, { show: 'not-passed', family: family ?? undefined })}
+      >
+        See all
+      </a>{/snippet}
+    {#if losses.length > 0}
+      <LossFeed episodes={losses} />
+    {:else}
+      <Empty message={isLive(run) ? 'No episode has lost a point yet.' : 'No scored episode fell short of passing.'} />
+    {/if}
+  </Panel>
+</div>

@@ -1,0 +1,69 @@
+import { found, query } from '$lib/api/client';
+import { graphql } from '$lib/api/graphql';
+import { oneOf } from '$lib/url';
+import { parseWeights } from '$lib/weights/weights';
+import type { PageLoad } from './$types';
+
+const RECIPES = ['STAGED', 'CHECKPOINTS', 'BINARY'] as const;
+
+const RescoreQuery = graphql(`
+  query Rescore($id: ID!, $rescore: RescoreInput!) {
+    run(id: $id) {
+      familyReports(rescore: $rescore) {
+        family
+        meanTotal
+        standardError
+        passRate {
+          value
+        }
+        tiedTasks {
+          value
+        }
+        stages {
+          environmentVersion {
+            id
+          }
+          stage {
+            key
+          }
+          meanScore
+          effectiveWeight
+        }
+        losses {
+          environmentVersion {
+            id
+          }
+          kind
+          key
+          label
+          pointsPerEpisode
+        }
+      }
+    }
+  }
+`);
+
+export const load: PageLoad = async ({ parent, params: { id }, url: { searchParams } }) => {
+  const { run } = await parent();
+  const versions = run.value.parts
+    .map(({ environmentVersion }) => environmentVersion)
+    .filter(({ rewardRecipe, stages }) => rewardRecipe !== 'EFFECTS' && stages.length > 0);
+  const version = versions.find(({ key }) => key === searchParams.get('pack')) ?? versions[0];
+  if (!version) return { trial: null };
+
+  const weights = parseWeights(searchParams.get('weights'), version.stages);
+  const recipe = oneOf(RECIPES, searchParams.get('recipe')) ?? version.rewardRecipe;
+  const changed = searchParams.has('weights') || recipe !== version.rewardRecipe;
+  const answer = changed ? await query(RescoreQuery, { id, rescore: { pack: version.key, recipe, weights } }) : null;
+  const rescored = answer && found(answer.run, 'run').familyReports.find(({ family }) => family === version.family);
+  return {
+    trial: {
+      packs: [...new Set(versions.map(({ key }) => key))],
+      recipes: RECIPES,
+      version,
+      weights,
+      recipe,
+      rescored,
+    },
+  };
+};

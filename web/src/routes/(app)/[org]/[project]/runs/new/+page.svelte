@@ -1,0 +1,152 @@
+<script lang="ts">
+  import { page } from '$app/state';
+  import { count, plural } from '$lib/format';
+  import { startRun } from '$lib/runs/actions';
+  import PackPicker from '$lib/runs/PackPicker.svelte';
+  import Field from '$lib/ui/Field.svelte';
+  import { commaSeparated, type Fields } from '$lib/ui/fields';
+  import Form from '$lib/ui/Form.svelte';
+  import PageHeader from '$lib/ui/PageHeader.svelte';
+  import Panel from '$lib/ui/Panel.svelte';
+  import { inProject } from '$lib/url';
+  import type { PageProps } from './$types';
+
+  const PLAYERS = {
+    baseline: ['Scripted baseline', 'A fixed policy. It needs no model.'],
+    model: ['Model agent', 'A model or a team that Gatewright calls.'],
+    external: ['Your own program', 'It claims episodes and plays them over MCP.'],
+  };
+
+  let { data }: PageProps = $props();
+  let packs = $state(page.url.searchParams.getAll('pack'));
+  let player = $state('baseline');
+  let seedCount = $state(50);
+  let trials = $state(1);
+
+  const baselines = $derived.by(() => {
+    const entries = data.catalog.filter(({ key }) => packs.some((name) => name.split('@')[0] === key));
+    const [first = ['oracle', 'nop'], ...others] = entries.map(
+      ({ currentVersion }) => currentVersion?.baselines.map(({ name }) => name) ?? [],
+    );
+    return first.filter((name) => others.every((names) => names.includes(name)));
+  });
+  let wantedBaseline = $state('oracle');
+
+  async function start(fields: Fields): Promise<void> {
+    if (packs.length === 0) throw new Error('Choose at least one pack.');
+    await startRun({
+      ...{ projectId: data.project.id, packs, seedCount, trials },
+      agentKind: player === 'model' && data.agents.length === 0 ? 'AGENT' : null,
+      baseline: fields.optional('baseline'),
+      agentId: fields.optional('agentId'),
+      agentLabel: fields.optional('agentLabel'),
+      firstSeed: fields.number('firstSeed') ?? 1,
+      tags: commaSeparated(fields.text('tags')),
+      tokenBudget: fields.number('tokenBudget'),
+      costBudgetUsd: fields.number('costBudgetUsd'),
+    });
+  }
+</script>
+
+<div class="mx-auto max-w-3xl space-y-4">
+  <PageHeader title="New run" trail={[{ label: 'Runs', href: inProject('/runs') }]} />
+  <Form submit="Start run" action={start}>
+    <Panel title="Packs" padded><PackPicker catalog={data.catalog} bind:chosen={packs} /></Panel>
+
+    <Panel title="Agent" padded>
+      <div role="radiogroup" aria-label="Who plays" class="grid gap-2 sm:grid-cols-3">
+        {#each Object.entries(PLAYERS) as [value, [name, meaning]] (value)}
+          <label
+            class="flex cursor-pointer items-start gap-2 rounded-md border p-2.5 has-checked:border-accent has-checked:bg-accent-wash"
+          >
+            <input type="radio" name="player" class="mt-1" {value} bind:group={player} />
+            <span><span class="block font-medium">{name}</span> <span class="text-xs text-muted">{meaning}</span></span>
+          </label>
+        {/each}
+      </div>
+      {#if player === 'baseline'}
+        <Field
+          label="Baseline"
+          name="baseline"
+          options={baselines.map((name) => [name, name])}
+          hint="Those that all of the chosen packs have."
+          bind:value={
+            () => (baselines.includes(wantedBaseline) ? wantedBaseline : 'oracle'), (name) => (wantedBaseline = name)
+          }
+        />
+      {:else if player === 'external'}
+        <Field
+          label="Name in reports"
+          name="agentLabel"
+          required
+          placeholder="my-agent"
+          hint="The run's page gives the command that connects your program."
+        />
+      {:else if data.agents.length === 0}
+        <p class="text-muted">
+          This project has no model agent yet. <a href="/settings/{data.organization.slug}/agents">
+            Add one in Settings.
+          </a>
+        </p>
+      {:else}
+        <Field
+          label="Model"
+          name="agentId"
+          value={data.agents.find(({ isDefault }) => isDefault)?.id}
+          options={data.agents.map(({ id, name, kind, settings }) => [
+            id,
+            `${name} (${settings.model}${kind === 'MULTI_AGENT' ? ', team' : ''})`,
+          ])}
+        />
+        <div class="grid gap-3 sm:grid-cols-2">
+          <Field label="Token budget" name="tokenBudget" type="number" min="0" placeholder="None" />
+          <Field label="Cost budget, US$" name="costBudgetUsd" type="number" min="0" step="any" placeholder="None" />
+        </div>
+      {/if}
+    </Panel>
+
+    <Panel title="Tasks" padded>
+      <div class="grid gap-3 sm:grid-cols-3">
+        <Field
+          label="Seeds"
+          name="seedCount"
+          type="number"
+          min="1"
+          max="1000000000"
+          required
+          bind:value={seedCount}
+          hint="Each seed is one task."
+        />
+        <Field
+          label="Trials"
+          name="trials"
+          type="number"
+          min="1"
+          max="1000000000"
+          required
+          bind:value={trials}
+          hint="Two or more give pass^k."
+        />
+        <Field
+          label="First seed"
+          name="firstSeed"
+          type="number"
+          min="0"
+          max="2147483647"
+          value={1}
+          hint="Runs compare on the seeds that they share."
+        />
+      </div>
+      <Field label="Tags" name="tags" placeholder="main, prompt-v2" hint="Separated by commas." />
+    </Panel>
+
+    {#snippet buttons()}
+      <span class="text-muted tabular-nums">
+        {plural(packs.length, 'pack')} × {count(seedCount)} × {count(trials)} = {plural(
+          packs.length * seedCount * trials,
+          'episode',
+        )}
+      </span>
+    {/snippet}
+  </Form>
+</div>

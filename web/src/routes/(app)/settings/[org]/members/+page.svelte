@@ -1,0 +1,135 @@
+<script lang="ts">
+  import { mutate } from '$lib/api/client';
+  import { graphql } from '$lib/api/graphql';
+  import { moment, words } from '$lib/format';
+  import { accessFrom, projectNames } from '$lib/settings/access';
+  import AccessFields from '$lib/settings/AccessFields.svelte';
+  import ShownOnce from '$lib/settings/ShownOnce.svelte';
+  import ActionButton from '$lib/ui/ActionButton.svelte';
+  import Field from '$lib/ui/Field.svelte';
+  import type { Fields } from '$lib/ui/fields';
+  import FormDialog from '$lib/ui/FormDialog.svelte';
+  import Panel from '$lib/ui/Panel.svelte';
+  import Table from '$lib/ui/Table.svelte';
+  import type { PageProps } from './$types';
+
+  const Invite = graphql(`
+    mutation Invite($input: InvitationCreateInput!) {
+      result: invitationCreate(input: $input) {
+        link
+        userErrors {
+          message
+        }
+      }
+    }
+  `);
+  const Withdraw = graphql(`
+    mutation Withdraw($input: InvitationRevokeInput!) {
+      result: invitationRevoke(input: $input) {
+        userErrors {
+          message
+        }
+      }
+    }
+  `);
+  const Update = graphql(`
+    mutation MemberUpdate($input: MemberUpdateInput!) {
+      result: memberUpdate(input: $input) {
+        userErrors {
+          message
+        }
+      }
+    }
+  `);
+  const Remove = graphql(`
+    mutation MemberRemove($input: MemberRemoveInput!) {
+      result: memberRemove(input: $input) {
+        userErrors {
+          message
+        }
+      }
+    }
+  `);
+
+  let { data }: PageProps = $props();
+  const { organization } = $derived(data);
+  let link = $state<string | null>(null);
+
+  async function invite(form: Fields): Promise<void> {
+    ({ link } = await mutate(Invite, {
+      organizationId: organization.id,
+      email: form.text('email'),
+      ...accessFrom(form),
+    }));
+  }
+</script>
+
+<ShownOnce
+  label="invitation link"
+  bind:secret={link}
+  advice="Gatewright sends no email, so pass it on yourself. It works for a week."
+/>
+
+<Panel title="Members">
+  {#snippet actions()}
+    <FormDialog trigger="Invite" title="Invite someone" submit="Create link" tone="primary" action={invite}>
+      <Field label="Email" name="email" type="email" required hint="Only this address can accept." />
+      <AccessFields {organization} />
+    </FormDialog>
+  {/snippet}
+  <Table label="Members" columns={['Name', 'Email', 'Role', 'Projects', 'Joined', '_Actions']}>
+    {#each data.members as member (member.id)}
+      {const { id, name, email } = $derived(member)}
+      <tr>
+        <td class="font-medium">
+          {name}
+          {#if email === data.person.email}<span class="chip">you</span>{/if}
+        </td>
+        <td>{email}</td>
+        <td>{words(member.role)}</td>
+        <td class="fill">{projectNames(organization, member.projectIds)}</td>
+        <td class="text-muted">{moment(member.createdAt)}</td>
+        <td class="num">
+          {#if organization.viewerCanGrant.includes(member.role)}
+            <FormDialog
+              trigger="Edit"
+              title="Access of {name}"
+              description="Their keys that go beyond the new access are revoked."
+              submit="Save"
+              action={(form) => mutate(Update, { id, ...accessFrom(form) })}
+            >
+              <AccessFields {organization} access={member} />
+            </FormDialog>
+            {#if email !== data.person.email}
+              <FormDialog
+                trigger="Remove"
+                title="Remove {name}?"
+                description="Their keys are revoked. Their runs stay."
+                tone="danger"
+                action={() => mutate(Remove, { id })}
+              />
+            {/if}
+          {/if}
+        </td>
+      </tr>
+    {/each}
+  </Table>
+</Panel>
+
+{#if data.invitations.length > 0}
+  <Panel title="Open invitations">
+    <Table label="Open invitations" columns={['Email', 'Role', 'Projects', 'Expires', '_Actions']}>
+      {#each data.invitations as { id, email, role, projectIds, expiresAt } (id)}
+        <tr>
+          <td>{email}</td>
+          <td>{words(role)}</td>
+          <td class="fill">{projectNames(organization, projectIds)}</td>
+          <td class="text-muted">{moment(expiresAt)}</td>
+          <td class="num">
+            <ActionButton class="btn-danger" action={() => mutate(Withdraw, { id })}>Withdraw</ActionButton>
+          </td>
+        </tr>
+      {/each}
+    </Table>
+  </Panel>
+{/if}
