@@ -4,9 +4,9 @@ import { Command } from 'commander';
 import type { Publication } from '../client/index.ts';
 import type { BuiltPack } from '../contracts/index.ts';
 import { packagePath } from '../platform/paths.ts';
-import { buildPack, certifyPack, createRuntime, describeWorld, manifestPath } from '../runtime/index.ts';
-import { PackFault, readJson, readPack, toolSpecsOf, type Runtime } from '../runtime/index.ts';
-import { canonicalJson } from '../scoring/index.ts';
+import { buildPack, certifyPack, createRuntime, buildWithCurrentTools, manifestPath } from '../runtime/index.ts';
+import { PackFault, readJson, readPack, type Runtime } from '../runtime/index.ts';
+import { packDigest } from '../scoring/index.ts';
 import { fixed, table } from './format.ts';
 
 const HELP = `
@@ -21,11 +21,11 @@ export function writeJson(path: string, value: unknown): Promise<void> {
 
 /** Brings the manifest's tools up to date with the world's, and gives the pack as it then stands. */
 export async function writeTools(runtime: Runtime, file: string): Promise<BuiltPack> {
-  const built = await buildPack(await readPack(file));
+  const source = await readPack(file);
   try {
-    const tools = toolSpecsOf(await describeWorld(runtime, { ...built, id: built.digest }));
-    if (canonicalJson(tools) === canonicalJson(built.manifest.tools)) return built;
-    await writeJson(file, { ...((await readJson(file)) as object), tools });
+    const built = await buildWithCurrentTools(runtime, source);
+    if (built.digest === packDigest(source)) return built;
+    await writeJson(file, { ...((await readJson(file)) as object), tools: built.manifest.tools });
   } catch (error) {
     // Certification meets the same fault, and reports it with the rest.
     if (!(error instanceof PackFault)) throw error;

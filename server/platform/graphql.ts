@@ -102,10 +102,14 @@ export function defineMutation<Input extends InputFieldMap, Result extends objec
     description: `The input of \`${name}\`.`,
     fields: (t): InputFieldMap => spec.input(t),
   });
-  const payload = defineObject<{ userErrors: UserError[] }>(`${typeName}Payload`, `The result of \`${name}\`.`, (t) => ({
-    ...spec.output(t as unknown as ObjectFieldBuilder<Types, Partial<Result>>),
-    userErrors: t.expose('userErrors', { type: [UserErrorType], description: 'Empty on success.' }),
-  }));
+  const payload = defineObject<{ userErrors: UserError[] }>(
+    `${typeName}Payload`,
+    `The result of \`${name}\`.`,
+    (t) => ({
+      ...spec.output(t as unknown as ObjectFieldBuilder<Types, Partial<Result>>),
+      userErrors: t.expose('userErrors', { type: [UserErrorType], description: 'Empty on success.' }),
+    }),
+  );
   builder.mutationField(name, (t) =>
     t.field({
       type: payload,

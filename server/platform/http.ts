@@ -92,6 +92,8 @@ export async function serveHttp(
     labelNames: ['route', 'status'],
     registers: [platform.metrics],
   });
+  // A series that exists from the start gives a rate for its first request too.
+  app.addHook('onRoute', ({ url }) => durations.zero({ route: url, status: 200 }));
   app.addHook('onResponse', async (request, reply) => {
     const labels = { route: request.routeOptions.url ?? 'other', status: reply.statusCode };
     durations.observe(labels, reply.elapsedTime / 1000);

@@ -7,5 +7,5 @@ export { manifestPath, readJson, readPack, readText } from './packs/read.ts';
 export { createRuntime, type RuntimeOptions } from './runtime.ts';
 export { endReasonOf } from './steps.ts';
 export { certifyPack } from './certification/certify.ts';
-export { describeWorld, toolSpecsOf } from './certification/description.ts';
+export { buildWithCurrentTools, describeWorld, toolSpecsOf } from './certification/description.ts';
 export { verifyExport } from './verify-export.ts';

@@ -2,7 +2,7 @@ import { decidePublication, keepPublication, takePublication, type Decision } fr
 import { cleanText, InputError, PackSourceSchema } from '../contracts/index.ts';
 import type { Publication } from '../platform/database.ts';
 import { organizationOf } from '../platform/ids.ts';
-import { buildPack, certifyPack, createRuntime } from '../runtime/index.ts';
+import { buildPack, buildWithCurrentTools, certifyPack, createRuntime, PackFault } from '../runtime/index.ts';
 import type { WorkerContext } from './context.ts';
 
 const MOST_ATTEMPTS = 3;
@@ -13,10 +13,13 @@ async function decide({ platform }: WorkerContext, { source, draft, attempts }: 
   // A thread of its own, so that a slow pack does not hold up anyone's episodes.
   const runtime = createRuntime({ threads: 1, limits: platform.config.limits });
   try {
-    const pack = await buildPack(PackSourceSchema.parse(source));
-    return { pack, certification: draft ? null : await certifyPack(runtime, pack, { shipped: false }) };
+    const written = PackSourceSchema.parse(source);
+    // An author who is still editing has often not run `pack check --write`.
+    if (draft) return { pack: await buildWithCurrentTools(runtime, written), certification: null };
+    const pack = await buildPack(written);
+    return { pack, certification: await certifyPack(runtime, pack, { shipped: false }) };
   } catch (error) {
-    if (error instanceof InputError) return { problem: cleanText(error.message) };
+    if (error instanceof InputError || error instanceof PackFault) return { problem: cleanText(error.message) };
     throw error;
   } finally {
     await runtime.close();

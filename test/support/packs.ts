@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { afterAll } from 'vitest';
 import { buildPack, createRuntime, readPack } from '../../server/runtime/index.ts';
 import { scoreJudgement } from '../../server/scoring/index.ts';
+import { until } from './processes.ts';
 
 /** A runtime that is closed when the test file ends. */
 export function testRuntime(options = {}) {
@@ -35,4 +36,23 @@ export async function playEpisode(runtime, pack, seed, play) {
   const judgement = await session.judge();
   await session.close();
   return { steps: session.steps, judgement, verdict: judgement.verdict, ...scoreJudgement(pack.manifest, judgement) };
+}
+
+/** Uploads a pack as `pack publish` does, and gives the worker's decision. */
+export async function upload(tenant, { manifest, files }, draft = false) {
+  const response = await tenant.http(`/api/v1/organizations/${tenant.slug}/packs`, { manifest, files, draft });
+  const body = await response.json();
+  if (!response.ok) return body;
+  const text = `{ publication(id: "${body.publicationId}") { id status problem environmentVersionId certification { passed } } }`;
+  return until(async () => {
+    const { publication } = await tenant.query(text);
+    return publication.status !== 'PENDING' && publication;
+  });
+}
+
+/** The id of a draft of the refund desk with these edits. */
+export async function draftOf(tenant, edits = [], fields = {}) {
+  const { environmentVersionId, problem } = await upload(tenant, await refundDesk(edits, fields), true);
+  if (problem) throw new Error(problem);
+  return environmentVersionId;
 }

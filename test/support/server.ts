@@ -5,6 +5,7 @@ import { startPostgres, startRedis } from './services.ts';
 // Each test signs up owners of its own, all from one address.
 const TEST_SETTINGS = {
   GATEWRIGHT_SIGNUP: 'open',
+  GATEWRIGHT_METRICS_TOKEN: 'metrics-token',
   GATEWRIGHT_MAX_SIGN_INS_PER_MINUTE: '1000',
   GATEWRIGHT_MAX_REQUESTS_PER_MINUTE: '1000000',
   GATEWRIGHT_ALLOWED_NETWORKS: '127.0.0.1/32',

@@ -1,15 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { chownSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { chownSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { postgresProgram } from '../../scripts/programs.js';
 import { freePort, startProcess, tempFolder } from './processes.ts';
-
-const DEBIAN_POSTGRES = '/usr/lib/postgresql';
-
-/** Debian keeps the server's programs off the path. */
-export function postgresProgram(name) {
-  const versions = existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES).sort((a, b) => b - a) : [];
-  return versions.map((version) => join(DEBIAN_POSTGRES, version, 'bin', name)).find(existsSync) ?? name;
-}
 
 // PostgreSQL refuses to run as root.
 const NOBODY = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
@@ -41,12 +34,16 @@ export async function startPostgres() {
 
 export async function startRedis() {
   const port = await freePort();
-  const args = ['--port', String(port), '--bind', '127.0.0.1', '--save', ''];
+  const folder = tempFolder('redis');
+  const args = ['--port', String(port), '--bind', '127.0.0.1', '--save', '', '--dir', folder, '--rdbcompression', 'no'];
+  const send = (command) => execFileSync('redis-cli', ['-p', String(port), command]);
   const start = () => startProcess('redis-server', args, /Ready to accept connections/);
   let server = await start();
   return {
     url: `redis://127.0.0.1:${port}`,
-    flush: () => execFileSync('redis-cli', ['-p', String(port), 'flushall']),
+    flush: () => send('flushall'),
+    /** All that it holds, as text. */
+    dump: () => send('save') && readFileSync(join(folder, 'dump.rdb'), 'latin1'),
     /** It comes back empty. */
     async crash() {
       await server.stop('SIGKILL');

@@ -1,6 +1,8 @@
 import * as z from 'zod';
-import { baselineNames, JsonSchema, type ExperiencePack, type ToolSpec } from '../../contracts/index.ts';
+import { baselineNames, ExperiencePackSchema, JsonSchema } from '../../contracts/index.ts';
+import type { BuiltPack, ExperiencePack, PackSource, ToolSpec } from '../../contracts/index.ts';
 import { canonicalJson } from '../../scoring/index.ts';
+import { buildPack } from '../packs/build.ts';
 import type { PlayablePack, Runtime } from '../session.ts';
 import { parseFromPack } from '../work/verdict.ts';
 import { checkOf, type Check } from './findings.ts';
@@ -26,6 +28,14 @@ export async function describeWorld(runtime: Runtime, pack: PlayablePack): Promi
 /** The manifest's `tools`, as the world defines them. */
 export function toolSpecsOf({ tools }: WorldDescription): ToolSpec[] {
   return tools.map(({ idPaths, ...spec }) => spec);
+}
+
+/** Builds a pack whose manifest lists the tools that its world defines now. */
+export async function buildWithCurrentTools(runtime: Runtime, source: PackSource): Promise<BuiltPack> {
+  const built = await buildPack(source);
+  const tools = toolSpecsOf(await describeWorld(runtime, { ...built, id: built.digest }));
+  if (canonicalJson(tools) === canonicalJson(built.manifest.tools)) return built;
+  return buildPack({ ...source, manifest: parseFromPack(ExperiencePackSchema, { ...source.manifest, tools }) });
 }
 
 export function checkManifest(manifest: ExperiencePack, world: WorldDescription): Check {

@@ -1,0 +1,24 @@
+FROM node:20-bookworm-slim AS build
+WORKDIR /app
+COPY package.json package-lock.json ./
+RUN npm ci --ignore-scripts
+COPY . .
+RUN npm run build && npm prune --omit=dev --ignore-scripts
+
+FROM node:20-bookworm-slim
+# For terminal packs. A worker also needs the security options that docker-compose.yml gives it.
+RUN apt-get update \
+  && apt-get install -y --no-install-recommends bubblewrap python3 python3-fastapi python3-uvicorn \
+  && rm -rf /var/lib/apt/lists/*
+WORKDIR /app
+COPY --from=build /app/node_modules node_modules
+COPY --from=build /app/dist dist
+COPY package.json ./
+COPY bin bin
+COPY prisma/migrations prisma/migrations
+COPY schemas schemas
+RUN ln -s /app/bin/gatewright.js /usr/local/bin/gatewright && install -d -o node -g node /data
+ENV NODE_ENV=production HOST=0.0.0.0 GATEWRIGHT_DATA_DIR=/data
+USER node
+EXPOSE 4000 4001
+CMD ["gatewright", "serve"]
