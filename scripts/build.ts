@@ -1,10 +1,15 @@
+import { execFileSync } from 'node:child_process';
 import { copyFile } from 'node:fs/promises';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
 import { buildShippedPacks } from './build-packs.ts';
-import { buildWeb } from './build-web.ts';
 
 const { values: flags } = parseArgs({ options: { 'no-web': { type: 'boolean' } } });
+
+const run = (tool: string, args: string[], cwd = '.'): unknown =>
+  execFileSync(tool, args, { cwd, stdio: ['ignore', 'ignore', 'inherit'] });
+
+run('prisma', ['generate']);
 
 await build({
   entryPoints: {
@@ -30,4 +35,8 @@ await copyFile('server/runtime/sandbox/supervisor.py', 'dist/supervisor.py');
 
 await buildShippedPacks();
 
-if (!flags['no-web']) await buildWeb();
+// The slow part, which a change to the server or a world does not need.
+if (!flags['no-web']) {
+  run('tsc', ['-p', 'tsconfig.types.json']);
+  run('vite', ['build'], 'web');
+}

@@ -9,7 +9,9 @@ const DEBIAN_POSTGRES = '/usr/lib/postgresql';
  * @returns {string}
  */
 export function postgresProgram(name) {
-  const versions = existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES).sort((a, b) => Number(b) - Number(a)) : [];
+  const versions = existsSync(DEBIAN_POSTGRES)
+    ? readdirSync(DEBIAN_POSTGRES).sort((a, b) => Number(b) - Number(a))
+    : [];
   return versions.map((version) => `${DEBIAN_POSTGRES}/${version}/bin/${name}`).find(existsSync) ?? name;
 }
 
