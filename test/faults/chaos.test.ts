@@ -25,12 +25,14 @@ function schedule(faults) {
 async function survives(server, faults) {
   onTestFinished(server.stop);
   const tenant = await newTenant(server);
-  const totalsOf = async (runId) => (await tenant.episodes(runId, 'seed trial total')).map((each) => Object.values(each));
+  const totalsOf = async (runId) =>
+    (await tenant.episodes(runId, 'seed trial total')).map((each) => Object.values(each));
   const undisturbed = await tenant.startRun(PLAN);
   await tenant.waitForRun(undisturbed, TIMEOUT_MS);
 
   // With few episodes running at once, the run lasts until every fault has had its turn.
-  const allowRunning = (runningQuota) => tenant.mutate('organizationUpdate', { id: tenant.organizationId, runningQuota });
+  const allowRunning = (runningQuota) =>
+    tenant.mutate('organizationUpdate', { id: tenant.organizationId, runningQuota });
   await allowRunning(Math.ceil(EPISODES / 300));
   const client = createClient(tenant);
   const runId = await tenant.startRun(PLAN);

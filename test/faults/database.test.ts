@@ -10,9 +10,16 @@ afterAll(() => Promise.all([postgres.stop(), redis.stop()]));
 await sql(postgres.url, 'CREATE ROLE keeper LOGIN CREATEROLE');
 await sql(postgres.url, 'CREATE DATABASE kept OWNER keeper');
 
-const deployed = (DATABASE_URL) => ({ DATABASE_URL, REDIS_URL: redis.url, GATEWRIGHT_SECRET: 'x'.repeat(32), GATEWRIGHT_DATABASE_POOL: '1' });
+const deployed = (DATABASE_URL) => ({
+  DATABASE_URL,
+  REDIS_URL: redis.url,
+  GATEWRIGHT_SECRET: 'x'.repeat(32),
+  GATEWRIGHT_DATABASE_POOL: '1',
+});
 const BACK_ENDS = {
-  "PostgreSQL, as the tables' owner": deployed(postgres.url.replace('gatewright@', 'keeper@').replace(/postgres$/, 'kept')),
+  "PostgreSQL, as the tables' owner": deployed(
+    postgres.url.replace('gatewright@', 'keeper@').replace(/postgres$/, 'kept'),
+  ),
   'PostgreSQL, as a superuser': deployed(postgres.url),
   PGlite: { GATEWRIGHT_DATA_DIR: tempFolder('data'), DATABASE_URL: '', REDIS_URL: '' },
 };
@@ -22,7 +29,10 @@ describe.for(Object.keys(BACK_ENDS))('%s', async (name) => {
   const platform = await openPlatform(readConfig());
   afterAll(platform.close);
   const [a, b] = ['a', 'b'].map((letter) => platform.tenant(`org_${letter}`).db);
-  for (const [db, letter] of [[a, 'a'], [b, 'b']]) {
+  for (const [db, letter] of [
+    [a, 'a'],
+    [b, 'b'],
+  ]) {
     await db(async (tx) => {
       await tx.organization.create({ data: { id: `org_${letter}`, slug: letter, name: letter } });
       await tx.project.create({ data: { id: `project_${letter}`, slug: 'demo', name: 'Demo' } });
@@ -46,8 +56,12 @@ describe.for(Object.keys(BACK_ENDS))('%s', async (name) => {
 
     expect(await b((tx) => tx.project.updateMany({ data: { archivedAt: new Date() } }))).toEqual({ count: 1 });
     expect(await b((tx) => tx.project.deleteMany({ where: { id: 'project_a' } }))).toEqual({ count: 0 });
-    await expect(b((tx) => tx.webhook.create({ data: { ...webhook, organizationId: 'org_a' } }))).rejects.toThrow(/row-level security/);
-    await expect(b((tx) => tx.webhook.create({ data: { ...webhook, projectId: 'project_a' } }))).rejects.toThrow(/foreign key/i);
+    await expect(b((tx) => tx.webhook.create({ data: { ...webhook, organizationId: 'org_a' } }))).rejects.toThrow(
+      /row-level security/,
+    );
+    await expect(b((tx) => tx.webhook.create({ data: { ...webhook, projectId: 'project_a' } }))).rejects.toThrow(
+      /foreign key/i,
+    );
     await expect(platform.system.episode.count()).rejects.toThrow(/permission denied/);
   });
 
@@ -69,10 +83,21 @@ describe.for(Object.keys(BACK_ENDS))('%s', async (name) => {
   });
 
   test('the database refuses to change a published version or an audit entry', async () => {
-    const data = { id: 'version', key: 'k', version: '1.0.0', origin: 'PUBLISHED', digest: 'd', bundle: 'b', files: {}, manifest: {} };
+    const data = {
+      id: 'version',
+      key: 'k',
+      version: '1.0.0',
+      origin: 'PUBLISHED',
+      digest: 'd',
+      bundle: 'b',
+      files: {},
+      manifest: {},
+    };
     await a((tx) => tx.environmentVersion.create({ data }));
 
-    await expect(a((tx) => tx.environmentVersion.updateMany({ data: { bundle: 'other' } }))).rejects.toThrow(/cannot be changed/);
+    await expect(a((tx) => tx.environmentVersion.updateMany({ data: { bundle: 'other' } }))).rejects.toThrow(
+      /cannot be changed/,
+    );
     await expect(a((tx) => tx.auditEntry.deleteMany())).rejects.toThrow(/permission denied/);
   });
 });

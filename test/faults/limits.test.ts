@@ -12,7 +12,11 @@ import { newPerson, newTenant } from '../support/tenant.ts';
 
 const MIB = 2 ** 20;
 // A process that held what it is sent here would run out of heap and end. Every limit has its default.
-const server = await startDeployed({ NODE_OPTIONS: '--max-old-space-size=192', GATEWRIGHT_ALLOWED_NETWORKS: '', GATEWRIGHT_MAX_SIGN_INS_PER_MINUTE: '' });
+const server = await startDeployed({
+  NODE_OPTIONS: '--max-old-space-size=192',
+  GATEWRIGHT_ALLOWED_NETWORKS: '',
+  GATEWRIGHT_MAX_SIGN_INS_PER_MINUTE: '',
+});
 afterAll(server.stop);
 const tenant = await newTenant(server);
 const plan = { projectId: tenant.projectId, packs: ['night-shift-cover'] };
@@ -47,9 +51,17 @@ test("a query's depth, cost and page size", async () => {
   const inProject = (fields) => `{ project(organizationSlug: "${tenant.slug}", projectSlug: "demo") { ${fields} } }`;
   const doubling = Array.from({ length: 40 }, (_, n) => `fragment f${n} on Viewer { ...f${n + 1} ...f${n + 1} }`);
 
-  expect(await errorOf(inProject(`${'runs(first: 1) { nodes { project { '.repeat(4)} id ${'} } } '.repeat(4)}`))).toEqual(names('QUERY_DEPTH'));
-  expect(await errorOf(inProject('runs(first: 200) { nodes { episodes(first: 200) { nodes { steps { nodes { tool } } } } } }'))).toEqual(names('QUERY_COST'));
-  expect(await errorOf(`{ viewer { ...f0 } } ${doubling.join(' ')} fragment f40 on Viewer { label }`)).toEqual(names('QUERY_COST'));
+  expect(
+    await errorOf(inProject(`${'runs(first: 1) { nodes { project { '.repeat(4)} id ${'} } } '.repeat(4)}`)),
+  ).toEqual(names('QUERY_DEPTH'));
+  expect(
+    await errorOf(
+      inProject('runs(first: 200) { nodes { episodes(first: 200) { nodes { steps { nodes { tool } } } } } }'),
+    ),
+  ).toEqual(names('QUERY_COST'));
+  expect(await errorOf(`{ viewer { ...f0 } } ${doubling.join(' ')} fragment f40 on Viewer { label }`)).toEqual(
+    names('QUERY_COST'),
+  );
   expect(await errorOf(inProject('runs(first: 201) { nodes { id } }'))).toEqual(names('PAGE_SIZE'));
   expect(await errorOf(`{ ${'viewer { label } '.repeat(20_000)} }`)).toMatch(/tokens/);
 });
@@ -70,8 +82,15 @@ test('the episodes in a run', async () => {
 });
 
 test('the steps in an episode', async () => {
-  const edit = ['baselines.ts', "agent.call('refund_order', findRefund(agent));", "for (;;) agent.call('read_policy', {});"];
-  const [{ id, stepCount }] = await tenant.episodes(await tenant.play({ packs: [await draftOf(tenant, [edit])] }), 'id stepCount');
+  const edit = [
+    'baselines.ts',
+    "agent.call('refund_order', findRefund(agent));",
+    "for (;;) agent.call('read_policy', {});",
+  ];
+  const [{ id, stepCount }] = await tenant.episodes(
+    await tenant.play({ packs: [await draftOf(tenant, [edit])] }),
+    'id stepCount',
+  );
   const { episode } = await tenant.query(`{ episode(id: "${id}") { steps(after: "199") { nodes { arguments } } } }`);
 
   expect([stepCount, episode.steps.nodes]).toEqual([201, [{ arguments: { reason: 'step_limit' } }]]);
@@ -81,7 +100,9 @@ test("a tool's arguments, output, CPU and memory", async () => {
   const abuse = `if (customer === 'talk') return { text: 'é'.repeat(2e6) };
     while (customer === 'spin');
     for (const all = []; customer === 'eat'; ) all.push('x'.repeat(2 ** 24) + all.length, new Uint8Array(2 ** 24));`;
-  const { call } = await outsideAgent([['tools.ts', "findRecord(state.orders, orderId, 'order');", `const customer = orderId; ${abuse}`]]);
+  const { call } = await outsideAgent([
+    ['tools.ts', "findRecord(state.orders, orderId, 'order');", `const customer = orderId; ${abuse}`],
+  ]);
   const refund = (orderId) => call('refund_order', { orderId, amountCents: 1 });
 
   expect(await refund('x'.repeat(300_000))).toEqual(names('TOOL_ARGUMENT_BYTES'));
@@ -93,7 +114,11 @@ test("a tool's arguments, output, CPU and memory", async () => {
 
 test('attempts to sign in', async () => {
   const { email } = await newPerson(server);
-  const attempt = () => callerWith(server.url, { origin: server.url }).http('/api/auth/sign-in/email', { email, password: 'a-wrong-guess' });
+  const attempt = () =>
+    callerWith(server.url, { origin: server.url }).http('/api/auth/sign-in/email', {
+      email,
+      password: 'a-wrong-guess',
+    });
   const refused = (await Promise.all(Array.from({ length: 12 }, attempt))).find(({ status }) => status === 429);
 
   expect(Number(refused.headers.get('retry-after'))).toBeGreaterThan(0);
@@ -105,22 +130,40 @@ test("a deployment refuses an agent's and a webhook's address on loopback, also 
   const own = await newTenant(server);
   await own.mutate('webhookCreate', { organizationId: own.organizationId, url: `${model.url}/chat/completions` });
   for (const baseUrl of [model.url, model.url.replace('127.0.0.1', 'localhost')]) {
-    const run = await own.waitForRun(await own.startRun({ packs: plan.packs, agent: { ...model.agent, baseUrl }, seedCount: 20 }));
-    expect(run).toMatchObject({ status: 'STOPPED', stopReason: expect.stringContaining('GATEWRIGHT_ALLOWED_NETWORKS') });
+    const run = await own.waitForRun(
+      await own.startRun({ packs: plan.packs, agent: { ...model.agent, baseUrl }, seedCount: 20 }),
+    );
+    expect(run).toMatchObject({
+      status: 'STOPPED',
+      stopReason: expect.stringContaining('GATEWRIGHT_ALLOWED_NETWORKS'),
+    });
   }
-  await until(async () => JSON.stringify(await own.organization('webhooks { nodes { deliveries { nodes { attempts { error } } } } }')).includes('ALLOWED_NETWORKS'));
+  await until(async () =>
+    JSON.stringify(
+      await own.organization('webhooks { nodes { deliveries { nodes { attempts { error } } } } }'),
+    ).includes('ALLOWED_NETWORKS'),
+  );
   const { manifest, files } = await refundDesk();
   const terminal = { ...manifest, sandboxProvider: 'isolated', reset: { kind: 'new_workspace' } };
 
   expect(model.load.calls).toBe(0);
-  expect(await upload(own, { manifest: terminal, files })).toMatchObject({ status: 403, detail: expect.stringContaining('TERMINAL_UPLOADS') });
+  expect(await upload(own, { manifest: terminal, files })).toMatchObject({
+    status: 403,
+    detail: expect.stringContaining('TERMINAL_UPLOADS'),
+  });
 });
 
 test('an episode of 10,000 steps is paged', async () => {
-  const edit = ['baselines.ts', "agent.call('refund_order', findRefund(agent));", "for (let n = 0; n < 9999; n++) agent.call('read_policy', {});"];
+  const edit = [
+    'baselines.ts',
+    "agent.call('refund_order', findRefund(agent));",
+    "for (let n = 0; n < 9999; n++) agent.call('read_policy', {});",
+  ];
   const runId = await tenant.play({ packs: [await draftOf(tenant, [edit], { limits: { steps: 10_000 } })] });
   const [{ id, stepCount }] = await tenant.episodes(runId, 'id stepCount');
-  const page = async (args) => (await tenant.query(`{ episode(id: "${id}") { steps(${args}) { nodes { index } pageInfo { hasNextPage } } } }`)).episode.steps;
+  const page = async (args) =>
+    (await tenant.query(`{ episode(id: "${id}") { steps(${args}) { nodes { index } pageInfo { hasNextPage } } } }`))
+      .episode.steps;
 
   expect(stepCount).toBe(10_000);
   expect(await page('first: 2')).toEqual({ nodes: [{ index: 0 }, { index: 1 }], pageInfo: { hasNextPage: true } });
@@ -154,13 +197,19 @@ test('500 abandoned MCP connections leave nothing behind', async () => {
   const { mcpUrl, token, call } = await outsideAgent();
   const [worker] = server.workers;
   const before = await metric(worker.url, 'process_open_fds');
-  const params = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'x'.repeat(500_000), version: '1' } };
+  const params = {
+    protocolVersion: '2025-06-18',
+    capabilities: {},
+    clientInfo: { name: 'x'.repeat(500_000), version: '1' },
+  };
   const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'initialize', params });
   const headers = `authorization: Bearer ${token}\r\naccept: application/json, text/event-stream\r\ncontent-type: application/json`;
   // Kept, their names alone would be more than the heap.
   for (let count = 0; count < 500; count++) {
     const socket = connect(new URL(mcpUrl).port, '127.0.0.1');
-    socket.write(`POST /mcp HTTP/1.1\r\nhost: localhost\r\n${headers}\r\ncontent-length: ${body.length}\r\n\r\n${body}`);
+    socket.write(
+      `POST /mcp HTTP/1.1\r\nhost: localhost\r\n${headers}\r\ncontent-length: ${body.length}\r\n\r\n${body}`,
+    );
     expect(String((await once(socket, 'data'))[0])).toContain('200 OK');
     socket.destroy();
   }

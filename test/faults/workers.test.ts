@@ -9,7 +9,11 @@ import { startDeployed } from '../support/server.ts';
 import { newTenant } from '../support/tenant.ts';
 
 const NIGHT = 'night-shift-cover';
-const server = await startDeployed({ GATEWRIGHT_LEASE_SECONDS: '3', GATEWRIGHT_DATABASE_POOL: '5', GATEWRIGHT_LOG_LEVEL: 'debug' });
+const server = await startDeployed({
+  GATEWRIGHT_LEASE_SECONDS: '3',
+  GATEWRIGHT_DATABASE_POOL: '5',
+  GATEWRIGHT_LOG_LEVEL: 'debug',
+});
 afterAll(server.stop);
 const tenant = await newTenant(server);
 const nightCalls = await baselineCalls(tenant, NIGHT);
@@ -70,7 +74,10 @@ test.skipIf(noSandbox)("a killed worker's terminal episode leaves no process, an
         return false;
       }
     });
-  const calls = [{ tool: 'terminal', arguments: { command: `${marker} &` } }, ...(await baselineCalls(tenant, 'orders-ops'))];
+  const calls = [
+    { tool: 'terminal', arguments: { command: `${marker} &` } },
+    ...(await baselineCalls(tenant, 'orders-ops')),
+  ];
   const model = await modelThatStalls(calls, 3);
   const runId = await tenant.startRun({ packs: ['orders-ops'], agent: model.agent });
   await model.stalled();

@@ -8,7 +8,12 @@ import { sql } from '../support/database.ts';
 import { freePort, gatewright, startGatewright } from '../support/processes.ts';
 import { startPostgres, startRedis } from '../support/services.ts';
 
-const [postgres, redis, apiPort, gatewayPort] = await Promise.all([startPostgres(), startRedis(), freePort(), freePort()]);
+const [postgres, redis, apiPort, gatewayPort] = await Promise.all([
+  startPostgres(),
+  startRedis(),
+  freePort(),
+  freePort(),
+]);
 afterAll(() => Promise.all([postgres.stop(), redis.stop()]));
 await sql(postgres.url, 'CREATE DATABASE gatewright');
 
@@ -29,7 +34,8 @@ const settingsOf = (name) => ({
 });
 const url = `http://127.0.0.1:${apiPort}`;
 let credentials;
-const cli = (line) => gatewright(line.split(' '), { env: { GATEWRIGHT_URL: url, GATEWRIGHT_API_KEY: credentials.apiKey } });
+const cli = (line) =>
+  gatewright(line.split(' '), { env: { GATEWRIGHT_URL: url, GATEWRIGHT_API_KEY: credentials.apiKey } });
 
 async function up(name, more = {}) {
   const started = await startGatewright(services[name].command[1], { ...settingsOf(name), ...more });
@@ -38,35 +44,53 @@ async function up(name, more = {}) {
 }
 
 test("docker-compose.yml's commands, settings and health checks do the main job", async () => {
-  expect(await gatewright(services.migrate.command.slice(1), { env: settingsOf('migrate') })).toMatchObject({ code: 0 });
+  expect(await gatewright(services.migrate.command.slice(1), { env: settingsOf('migrate') })).toMatchObject({
+    code: 0,
+  });
   const [api] = await Promise.all([up('api'), up('gateway'), up('worker')]);
   for (const name of ['api', 'gateway']) execFileSync(process.execPath, services[name].healthcheck.test.slice(2));
   credentials = JSON.parse((await gatewright(['init'], { env: settingsOf('api') })).stdout);
 
   expect(credentials.url).toBe(url);
   expect(await cli('run --pack night-shift-cover --seeds 20 --tag kept --floor total=1')).toMatchObject({ code: 0 });
-  const requests = api.output().split('\n').filter((line) => line.includes('"request"')).map((line) => JSON.parse(line));
+  const requests = api
+    .output()
+    .split('\n')
+    .filter((line) => line.includes('"request"'))
+    .map((line) => JSON.parse(line));
   expect(requests).toContainEqual(expect.objectContaining({ route: '/graphql', status: 200, ms: expect.any(Number) }));
   expect(api.output()).not.toContain(credentials.apiKey);
 });
 
 test('a dump restores into a new server, whose deletions leave no row; without its database it is not ready', async () => {
   const other = await startPostgres();
-  const dump = execFileSync(postgresProgram('pg_dump'), ['--format=custom', settingsOf('api').DATABASE_URL], { maxBuffer: 2 ** 28 });
+  const dump = execFileSync(postgresProgram('pg_dump'), ['--format=custom', settingsOf('api').DATABASE_URL], {
+    maxBuffer: 2 ** 28,
+  });
   await sql(other.url, 'CREATE ROLE gatewright_tenant; CREATE ROLE gatewright_system');
   execFileSync(postgresProgram('pg_restore'), ['--exit-on-error', `--dbname=${other.url}`], { input: dump });
   await Promise.all(['api', 'worker'].map((name) => up(name, { DATABASE_URL: other.url })));
 
-  expect(await cli('report tag:kept --floor total=1')).toMatchObject({ code: 0, stdout: expect.stringContaining('20 scored') });
+  expect(await cli('report tag:kept --floor total=1')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('20 scored'),
+  });
   expect(await cli('run --pack night-shift-cover --floor total=1')).toMatchObject({ code: 0 });
 
   const owner = callerWithKey(url, credentials.apiKey);
-  const tables = await sql(other.url, `SELECT table_name FROM information_schema.columns WHERE column_name = 'organizationId'`);
+  const tables = await sql(
+    other.url,
+    `SELECT table_name FROM information_schema.columns WHERE column_name = 'organizationId'`,
+  );
   async function tablesWithRows() {
-    const counts = tables.map(({ table_name }) => `SELECT '${table_name}' AS name WHERE EXISTS (SELECT FROM "${table_name}")`);
+    const counts = tables.map(
+      ({ table_name }) => `SELECT '${table_name}' AS name WHERE EXISTS (SELECT FROM "${table_name}")`,
+    );
     return (await sql(other.url, `${counts.join(' UNION ')} ORDER BY name`)).map(({ name }) => name);
   }
-  const { organization } = await owner.query('{ organization(slug: "acme") { id projects { nodes { runs { nodes { id } } } } } }');
+  const { organization } = await owner.query(
+    '{ organization(slug: "acme") { id projects { nodes { runs { nodes { id } } } } } }',
+  );
   expect(await tablesWithRows()).toEqual(expect.arrayContaining(['Episode', 'Turn', 'TaskTally']));
   for (const { id } of organization.projects.nodes[0].runs.nodes) await owner.mutate('runDelete', { id });
   expect(await tablesWithRows()).toEqual(['ApiKey', 'AuditEntry', 'EnvironmentVersion', 'Member', 'Project']);

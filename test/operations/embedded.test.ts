@@ -8,8 +8,13 @@ const dataDir = join(tempFolder('data'), 'new');
 const env = { GATEWRIGHT_DATA_DIR: dataDir, PORT: '0' };
 const cli = (line, more = {}) => gatewright(line.split(' '), { env: { ...env, ...more }, cwd: join(dataDir, '..') });
 const credentials = () => JSON.parse(readFileSync(join(dataDir, 'credentials.json'), 'utf8'));
-const RUNS = '{ project(organizationSlug: "acme", projectSlug: "demo") { runs { nodes { id agentLabel finishedAt } } } }';
-const oneLine = (pattern) => ({ code: 2, stdout: '', stderr: expect.stringMatching(new RegExp(`^gatewright: .*${pattern}.*\n$`)) });
+const RUNS =
+  '{ project(organizationSlug: "acme", projectSlug: "demo") { runs { nodes { id agentLabel finishedAt } } } }';
+const oneLine = (pattern) => ({
+  code: 2,
+  stdout: '',
+  stderr: expect.stringMatching(new RegExp(`^gatewright: .*${pattern}.*\n$`)),
+});
 
 async function serve(more = {}) {
   const server = await startGatewright('serve', { ...env, ...more });
@@ -32,7 +37,10 @@ test('the first start has an owner, demo runs and a link that works once; the se
   expect(cookiesOf(opened)).toContain('session_token');
   expect(cookiesOf(await fetch(link, { redirect: 'manual' }))).toBe('');
   expect((await browser.http('/api/auth/sign-in/email', credentials())).status).toBe(200);
-  expect((await browser.http('/api/auth/sign-up/email', { email: 'a@example.com', name: 'A', password: 'long-enough-one' })).status).toBe(403);
+  expect(
+    (await browser.http('/api/auth/sign-up/email', { email: 'a@example.com', name: 'A', password: 'long-enough-one' }))
+      .status,
+  ).toBe(403);
   expect((await browser.http('/metrics')).status).toBe(404);
   expect((await browser.http('/')).headers.get('content-security-policy')).toContain("frame-ancestors 'none'");
 
@@ -77,11 +85,14 @@ test('a copy of the stopped data folder is a backup, and the operator can reset 
   cpSync(dataDir, copy.GATEWRIGHT_DATA_DIR, { recursive: true });
   const password = (await cli('admin reset-password owner@acme.example', copy)).stdout.trim();
   const restored = await serve({ ...copy, GATEWRIGHT_MAX_REQUESTS_PER_MINUTE: '1' });
-  const signIn = (account) => callerWith(restored.url, { origin: restored.url }).http('/api/auth/sign-in/email', account);
+  const signIn = (account) =>
+    callerWith(restored.url, { origin: restored.url }).http('/api/auth/sign-in/email', account);
 
   expect(await restored.runs()).toHaveLength(3);
   await expect(restored.runs()).rejects.toThrow('GATEWRIGHT_MAX_REQUESTS_PER_MINUTE');
-  expect([(await signIn(credentials())).status, (await signIn({ ...credentials(), password })).status]).toEqual([401, 200]);
+  expect([(await signIn(credentials())).status, (await signIn({ ...credentials(), password })).status]).toEqual([
+    401, 200,
+  ]);
 });
 
 test.for([

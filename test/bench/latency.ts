@@ -1,0 +1,54 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { collect } from '../support/caller.ts';
+import { startDeployed } from '../support/server.ts';
+import { inTurn, millisecondsFor, onNew, quantile, rosterTenant, withModel } from './rig.ts';
+
+const SUBSCRIBERS = 200;
+const EPISODES = 60;
+
+const updatesOf = (runId) => `subscription { runUpdates(runId: "${runId}") { status progress { scored }
+  episodes { id endedAt total stages { stage { key } score } lostPoints { key points reasons { message } } } } }`;
+
+// An episode's `endedAt` is set before it is signed and committed, so this overstates the time since the commit.
+async function delaysSeen(tenant, runId) {
+  const delays = [];
+  let joinedAt;
+  for await (const { episodes } of tenant.subscribe(updatesOf(runId))) {
+    joinedAt ??= Date.now();
+    const ends = episodes.map(({ endedAt }) => Date.parse(endedAt)).filter((end) => end >= joinedAt);
+    delays.push(...ends.map((end) => Date.now() - end));
+  }
+  return delays;
+}
+
+async function watchTogether(tenant, agent) {
+  const id = await tenant.start({ seedCount: EPISODES, agent: { ...agent, concurrency: 1 } });
+  const delays = (await Promise.all(Array.from({ length: SUBSCRIBERS }, () => delaysSeen(tenant, id)))).flat();
+  await tenant.finish(id);
+  if (delays.length < 0.8 * SUBSCRIBERS * EPISODES) throw new Error(`Only ${delays.length} results were seen live.`);
+  return { ms: quantile(delays, 0.95) };
+}
+
+export async function subscribers() {
+  const { live } = await withModel(20, (agent) =>
+    onNew(startDeployed, (tenant) => inTurn({ live: () => watchTogether(tenant, agent) })),
+  );
+  const measure = "From an episode's end to each of 200 subscribers, 95th percentile";
+  return [{ measure, target: '100 ms or less', result: `${live.ms} ms`, met: live.ms <= 100 }];
+}
+
+export function fairness() {
+  return onNew(startDeployed, async (busy, server) => {
+    const other = await rosterTenant(server);
+    const crowd = await busy.start({ seedCount: 200_000 });
+    async function single() {
+      await sleep(2000);
+      return { ms: await millisecondsFor(async () => collect(other.subscribe(updatesOf(await other.start({}))))) };
+    }
+    const { ms } = (await inTurn({ single })).single;
+    const { planned, scored } = (await busy.run(crowd)).progress;
+    if (planned - scored < 100_000) throw new Error('Fewer than 100,000 episodes were queued.');
+    const measure = "Another tenant's single episode, while over 100,000 are queued";
+    return [{ measure, target: '1 s or less', result: `${ms.toFixed(0)} ms`, met: ms <= 1000 }];
+  });
+}

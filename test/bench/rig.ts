@@ -1,0 +1,74 @@
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { startProcess } from '../support/processes.ts';
+import { newTenant } from '../support/tenant.ts';
+
+export const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(share * (values.length - 1))];
+export const median = (values) => quantile(values, 0.5);
+
+/** The most memory that a process has held, in MiB. */
+export const peakMiB = ({ pid }) => /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024;
+
+export async function millisecondsFor(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+/** Does each piece of work three times, in turn, and gives for each the median of every figure that it returns. */
+export async function inTurn(works) {
+  const rounds = Object.fromEntries(Object.keys(works).map((name) => [name, []]));
+  for (let round = 1; round <= 3; round++) {
+    for (const [name, work] of Object.entries(works)) {
+      rounds[name].push(await work());
+      console.error(`${name}, round ${round}: ${JSON.stringify(rounds[name].at(-1))}`);
+    }
+  }
+  const medians = (all) => Object.keys(all[0]).map((key) => [key, median(all.map((figures) => figures[key]))]);
+  return Object.fromEntries(Object.entries(rounds).map(([name, all]) => [name, Object.fromEntries(medians(all))]));
+}
+
+export async function promptfoo(episodes, mode) {
+  const { stdout } = await promisify(execFile)('test/bench/peer/run', [String(episodes), mode]);
+  const { episodesPerSecondNet, peakRssMiB } = JSON.parse(stdout);
+  return { rate: episodesPerSecondNet, memory: peakRssMiB };
+}
+
+/** An organization that has published the roster pack, and has played one episode of it. */
+export async function rosterTenant(server) {
+  const tenant = await newTenant(server);
+  const { code, stdout, stderr } = await tenant.cli(['pack', 'publish', 'test/bench/roster']);
+  if (code !== 0) throw new Error(stdout + stderr);
+  const start = (input) => tenant.startRun({ packs: ['roster'], ...input });
+
+  /** Waits for a run's end, fails unless every episode scored 1, and gives the seconds that it took. */
+  async function finish(id) {
+    while (!(await tenant.run(id, 'finishedAt')).finishedAt) await sleep(500);
+    const run = await tenant.run(id, 'createdAt finishedAt progress { planned } familyReports { passRate { count } }');
+    const [passed, planned] = [run.familyReports[0].passRate.count, run.progress.planned];
+    if (passed !== planned) throw new Error(`Only ${passed} of ${planned} episodes passed.`);
+    return (Date.parse(run.finishedAt) - Date.parse(run.createdAt)) / 1000;
+  }
+
+  await finish(await start({}));
+  return { ...tenant, start, finish, time: async (input) => finish(await start(input)) };
+}
+
+/** Gives `measure` a new server with an empty database, and stops it afterwards. */
+export async function onNew(startServer, measure) {
+  const server = await startServer();
+  try {
+    return await measure(await rosterTenant(server), server);
+  } finally {
+    await server.stop();
+  }
+}
+
+/** Gives `measure` an agent whose stand-in model waits this long before each reply. */
+export async function withModel(waitMs, measure) {
+  const model = await startProcess(process.execPath, ['test/bench/mock-model.js', String(waitMs)], /http\S+(?=\n)/);
+  const agent = { name: 'stand-in', provider: 'OPENAI_COMPATIBLE', model: 'mock', baseUrl: model.match[0] };
+  return measure(agent).finally(() => model.stop());
+}
