@@ -1,14 +1,16 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { ShippedPackSchema, type ShippedPack } from '../contracts/index.ts';
+import { ShippedPackSchema, type ExperiencePack, type ShippedPack } from '../contracts/index.ts';
 import { packagePath } from '../platform/paths.ts';
 
-let packs: ShippedPack[] | undefined;
-
-/** The packs that come with Gatewright, as the build bundled them. */
-export function shippedPacks(): ShippedPack[] {
-  const folder = packagePath('dist', 'packs');
-  packs ??= readdirSync(folder).map((file) =>
-    ShippedPackSchema.parse(JSON.parse(readFileSync(`${folder}/${file}`, 'utf8'))),
-  );
-  return packs;
+/** A pack that comes with Gatewright, as the build bundled it. */
+export function readShippedPack(key: string): ShippedPack {
+  return ShippedPackSchema.parse(JSON.parse(readFileSync(packagePath('dist', 'packs', `${key}.json`), 'utf8')));
 }
+
+/** The shipped manifests, less their hidden state. */
+export const EXPERIENCE_PACK_CATALOG: Omit<ExperiencePack, 'hiddenState'>[] = readdirSync(
+  packagePath('dist', 'packs'),
+).map((file) => {
+  const { hiddenState, ...manifest } = readShippedPack(file.replace(/\.json$/, '')).manifest;
+  return manifest;
+});

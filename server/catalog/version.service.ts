@@ -11,7 +11,7 @@ import { asJson, type EnvironmentVersion, type Origin, type Prisma, type Tx } fr
 import { newId } from '../platform/ids.ts';
 import type { Platform, Tenant } from '../platform/platform.ts';
 import { notFound } from '../platform/refusal.ts';
-import { shippedPacks } from './shipped.ts';
+import { EXPERIENCE_PACK_CATALOG, readShippedPack } from './shipped.ts';
 
 export interface Version extends Omit<EnvironmentVersion, 'manifest' | 'files' | 'bundle' | 'certification'> {
   manifest: ExperiencePack;
@@ -67,14 +67,16 @@ export function versionRow(
 export async function loadCatalog({ organizationId }: Tenant, tx: Tx): Promise<Environment[]> {
   const listed = { origin: { not: 'DRAFT' } } as const;
   let versions = await loadVersions(tx, listed);
-  const missing = shippedPacks().filter(
-    ({ manifest }) =>
+  const missing = EXPERIENCE_PACK_CATALOG.filter(
+    (manifest) =>
       !versions.some(
         ({ key, version, origin }) => key === manifest.key && (version === manifest.version || origin === 'PUBLISHED'),
       ),
   );
   if (missing.length > 0) {
-    const data = missing.map((pack) => versionRow(organizationId, 'SHIPPED', pack, pack.certification));
+    const data = missing
+      .map(({ key }) => readShippedPack(key))
+      .map((pack) => versionRow(organizationId, 'SHIPPED', pack, pack.certification));
     await tx.environmentVersion.createMany({ data, skipDuplicates: true });
     versions = await loadVersions(tx, listed);
   }
