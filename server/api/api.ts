@@ -26,7 +26,7 @@ async function addDashboard(app: FastifyInstance): Promise<void> {
     root: packagePath('dist', 'web'),
     cacheControl: false,
     setHeaders: (response, path) =>
-      response.setHeader('cache-control', path.includes('immutable') ? 'max-age=31536000, immutable' : 'no-cache'),
+      void response.setHeader('cache-control', path.includes('immutable') ? 'max-age=31536000, immutable' : 'no-cache'),
   });
   // The dashboard does its own routing, from one page.
   app.setNotFoundHandler((request, reply) => {

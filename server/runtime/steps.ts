@@ -1,4 +1,4 @@
-import { cleanText, type ExperiencePack, type Json, type Limits, type Step } from '../contracts/index.ts';
+import { cleanText, limitSetting, type ExperiencePack, type Json, type Limits, type Step } from '../contracts/index.ts';
 import { parseClean } from './guest/json.ts';
 import type { EndReason } from './session.ts';
 
@@ -48,7 +48,7 @@ export function admitCall(name: string, args: Json, maxBytes: number): Call {
   if (isDeeperThan(MAX_DEPTH, args)) return refuse(`The arguments are nested more than ${MAX_DEPTH} levels deep.`);
   const text = JSON.stringify(args ?? {});
   const bytes = Buffer.byteLength(text);
-  if (bytes > maxBytes) return refuse(`The arguments are ${bytes} bytes; the limit is ${maxBytes}.`);
+  if (bytes > maxBytes) return refuse(`The arguments are ${bytes} bytes; the limit is ${maxBytes} (${limitSetting('toolArgumentBytes')}).`);
   return { tool, arguments: parseClean(text) };
 }
 

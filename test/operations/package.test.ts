@@ -10,7 +10,7 @@ const run = (command, ...args) => execFileSync(command, args, { cwd, encoding: '
 const cli = (line) => gatewright(line.split(' '), { cwd, bin, env: { PORT: '0' } });
 
 beforeAll(() => {
-  const file = run('npm', 'pack', resolve('.'), '--silent').trim();
+  const file = run('npm', 'pack', resolve('.'), '--silent', '--ignore-scripts').trim();
   writeFileSync(join(cwd, 'package.json'), '{ "type": "module" }');
   run('npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', `./${file}`);
 }, 400_000);
