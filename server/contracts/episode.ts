@@ -27,7 +27,7 @@ export const UncertaintySchema = z.strictObject({
 });
 export type Uncertainty = z.infer<typeof UncertaintySchema>;
 
-export const LostPointSchema = z.strictObject({
+const LostPointSchema = z.strictObject({
   kind: z.enum(['gate', 'stage', 'recipe']),
   key: z.string(),
   points: z.number().min(0),

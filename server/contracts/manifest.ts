@@ -139,7 +139,7 @@ export const ExperiencePackSchema = FieldsSchema.superRefine(checkAcrossFields);
 export type ExperiencePack = z.infer<typeof ExperiencePackSchema>;
 
 /** Policies that the platform supplies, so every pack has them whether or not it lists them. */
-export const PLATFORM_BASELINES = ['nop', 'liar', 'quitter'] as const;
+const PLATFORM_BASELINES = ['nop', 'liar', 'quitter'] as const;
 
 export function baselineNames(pack: Pick<ExperiencePack, 'baselines'>): string[] {
   return [...new Set([...Object.keys(pack.baselines), ...PLATFORM_BASELINES])];

@@ -48,7 +48,8 @@ export function admitCall(name: string, args: Json, maxBytes: number): Call {
   if (isDeeperThan(MAX_DEPTH, args)) return refuse(`The arguments are nested more than ${MAX_DEPTH} levels deep.`);
   const text = JSON.stringify(args ?? {});
   const bytes = Buffer.byteLength(text);
-  if (bytes > maxBytes) return refuse(`The arguments are ${bytes} bytes; the limit is ${maxBytes} (${limitSetting('toolArgumentBytes')}).`);
+  if (bytes > maxBytes)
+    return refuse(`The arguments are ${bytes} bytes; the limit is ${maxBytes} (${limitSetting('toolArgumentBytes')}).`);
   return { tool, arguments: parseClean(text) };
 }
 

@@ -6,4 +6,4 @@ export * from './recipes.ts';
 export * from './report.ts';
 export * from './statistics.ts';
 export * from './summary.ts';
-export { addTallies, tallyOf, type Tally, type TallyRules } from './tally.ts';
+export { addTallies, tallyOf, type Tally } from './tally.ts';

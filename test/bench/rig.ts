@@ -6,7 +6,7 @@ import { startProcess } from '../support/processes.ts';
 import { newTenant } from '../support/tenant.ts';
 
 export const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(share * (values.length - 1))];
-export const median = (values) => quantile(values, 0.5);
+const median = (values) => quantile(values, 0.5);
 
 /** The most memory that a process has held, in MiB. */
 export const peakMiB = ({ pid }) => /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024;

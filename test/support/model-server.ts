@@ -93,8 +93,6 @@ export async function startModelServer(policy: Policy, options: ModelServerOptio
   };
 }
 
-export type ModelServer = Awaited<ReturnType<typeof startModelServer>>;
-
 /** The calls to make, such as a baseline's steps; or a function that picks them for a task by its first message. */
 export type Script = Call[] | ((opening: string) => Call[]);
 
