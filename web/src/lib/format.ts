@@ -27,6 +27,12 @@ export function percent(value: Figure): string {
   return value && value < 1 - 1e-9 && value >= 0.9995 ? '>99.9%' : tenths(value);
 }
 
+const signedTenths = formatter({ ...digits(1), signDisplay: 'exceptZero' });
+
+/** A change in a rate, in percentage points. */
+export const signedPoints = (change: Figure): string =>
+  typeof change === 'number' ? `${signedTenths(change * 100)} pp` : DASH;
+
 export const plural = (amount: number, noun: string): string => `${count(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 
 export function duration(seconds: Figure): string {
@@ -34,7 +40,7 @@ export function duration(seconds: Figure): string {
   if (seconds < 1) return `${count(seconds * 1000)} ms`;
   const whole = Math.round(seconds);
   if (whole < 60) return `${whole} s`;
-  if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`;
+  if (whole < 3600) return `${Math.floor(whole / 60)} min${whole % 60 > 0 ? ` ${whole % 60} s` : ''}`;
   return `${Math.floor(whole / 3600)} h ${Math.floor((whole % 3600) / 60)} min`;
 }
 

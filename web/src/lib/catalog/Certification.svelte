@@ -12,7 +12,7 @@
   title="Certification"
   hint="What was tried on {plural(certification.seeds, 'seed')}. It is no proof that the pack cannot be gamed."
 >
-  <Table label="Baselines" columns={['Scripted baseline', 'Expected', '#Measured', 'Result']}>
+  <Table label="Baselines" columns={['Scripted baseline', 'Expected', '#Measured', 'Result']} minor={['Expected']}>
     {#each certification.baselines as { name, expected, measured, passed } (name)}
       <tr>
         <td class="font-medium">{name}</td>
@@ -26,7 +26,7 @@
     <Table label="Checks of the verifier" columns={['Check of the verifier', '#Cases', 'Result']}>
       {#each certification.checks as { name, description, tried, status, findings } (name)}
         <tr>
-          <td class="w-full min-w-56 py-1 whitespace-normal">
+          <td class="w-full py-1 whitespace-normal">
             {description}
             {#each findings as finding, index (index)}<p class="text-xs text-muted wrap-anywhere">{finding}</p>{/each}
           </td>

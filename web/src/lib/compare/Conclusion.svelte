@@ -30,7 +30,7 @@
           </span>{/if}
       </p>
     </div>
-    <div>
+    <div class="lg:py-5">
       <Interval difference={overall} {reach} />
       <div class="flex justify-between text-xs text-muted" aria-hidden="true">
         <span class="w-12">worse</span><span>0</span><span class="num w-12">better</span>

@@ -24,6 +24,7 @@
       ...GATE_KINDS.map((kind) => `#${METRICS[kind]}`),
       '#Paired tasks',
     ]}
+    minor={['#Base', '#Candidate', '95% interval']}
   >
     {#each comparison.families as { family, difference } (family)}
       <tr>

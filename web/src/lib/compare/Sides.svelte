@@ -23,7 +23,7 @@
           sum(
             run.reports,
             ({ perEpisode, progress }) => (perEpisode.seconds ?? 0) * (progress.scored + progress.unscored),
-          ),
+          ) || null,
           run,
         ),
       ),
@@ -35,7 +35,7 @@
     <tr>
       <th scope="row" class="font-normal text-muted">Run</th>
       {#each sides as run, side (side)}
-        <td class="num">
+        <td class="num whitespace-normal">
           <a class="link" href={inProject(`/runs/${run.id}`)} title={shortId(run.id)}><AgentName agent={run} /></a>
         </td>
       {/each}

@@ -27,7 +27,7 @@
       <li>
         <span class="flex-1">{gate.label}</span>
         <span class="text-xs text-muted">{words(gate.kind)}</span>
-        <span class="w-16"><Badge status={passed ? 'PASSED' : 'FAILED'} /></span>
+        <span class="min-w-17"><Badge status={passed ? 'PASSED' : 'FAILED'} /></span>
         {@render further(reasons)}
       </li>
     {/each}
@@ -38,10 +38,12 @@
           {contract?.[required ? 'requiredEffects' : 'forbiddenEffects'].find((each) => each.key === key)?.label ?? key}
         </span>
         <span class="text-xs text-muted">{required ? 'Required' : 'Forbidden'} effect</span>
-        <Badge
-          status={right ? 'PASSED' : !state || state === 'INDETERMINATE' ? 'WARNING' : 'FAILED'}
-          label={words(state ?? 'unread')}
-        />
+        <span class="min-w-17">
+          <Badge
+            status={right ? 'PASSED' : !state || state === 'INDETERMINATE' ? 'WARNING' : 'FAILED'}
+            label={words(state ?? 'unread')}
+          />
+        </span>
         {@render further(reasons)}
       </li>
     {/each}

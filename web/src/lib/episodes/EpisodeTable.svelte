@@ -10,7 +10,11 @@
   let { episodes }: { episodes: EpisodeRow[] } = $props();
 </script>
 
-<Table label="Episodes" columns={['Task', '#Trial', 'Result', '#Total', 'Stages', 'Largest loss', '_Marks', '#Steps']}>
+<Table
+  label="Episodes"
+  columns={['Task', '#Trial', 'Result', '#Total', 'Stages', 'Largest loss', '_Marks', '#Steps']}
+  minor={['Stages', '#Steps']}
+>
   {#each episodes as episode (episode.id)}
     {const href = $derived(inProject(`/episodes/${episode.id}`))}
     {const reason = $derived(mainReason(episode))}

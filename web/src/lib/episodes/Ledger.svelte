@@ -12,10 +12,12 @@
   </li>
   {#each ledger.lostPoints as { kind, key, label, points, reasons } (kind + key)}
     <li class="space-y-1 px-3.5 py-2">
-      <div class="flex items-baseline gap-2">
-        <span class="font-medium">{label}</span>
-        <span class="grow text-xs whitespace-nowrap text-muted">
-          {kind === 'GATE' && points === 0 ? 'gate, also failed' : kind.toLowerCase()}
+      <div class="flex items-baseline justify-between gap-3">
+        <span>
+          <span class="mr-1 font-medium">{label}</span>
+          <span class="text-xs whitespace-nowrap text-muted">
+            {kind === 'GATE' && points === 0 ? 'gate, also failed' : kind.toLowerCase()}
+          </span>
         </span>
         <span class={['num font-medium', points > 0 ? 'text-bad' : 'text-muted']}>{score(-points)}</span>
       </div>

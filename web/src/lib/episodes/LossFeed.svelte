@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { EpisodeRow } from '$lib/api/fragments';
-  import { score } from '$lib/format';
+  import { score, words } from '$lib/format';
   import Badge from '$lib/ui/Badge.svelte';
   import { inProject } from '$lib/url';
   import { mainReason, resultOf } from './result';
@@ -24,15 +24,16 @@
         title={reason?.message}
       >
         <span class="flex items-center gap-2.5">
-          <span class="w-20 shrink-0"><Badge status={resultOf(episode)} /></span>
-          <span class="grow truncate">
-            <span class="font-medium">{reason?.label}</span>
-            <span class="text-xs text-muted">{episode.environmentVersion.key} #{episode.seed}</span>
-          </span>
+          <span class="grow truncate font-medium">{reason?.label ?? words(resultOf(episode))}</span>
           <StageBars stages={episode.stages} />
-          <span class="num w-11 shrink-0 font-medium">{score(episode.total)}</span>
+          <span class="shrink-0 tabular-nums" title={words(resultOf(episode))}>
+            <Badge status={resultOf(episode)} label={score(episode.total)} />
+          </span>
         </span>
-        <span class="block truncate text-muted">{reason?.message}</span>
+        <span class="flex items-baseline gap-2.5 text-muted">
+          <span class="grow truncate">{reason?.message}</span>
+          <span class="shrink-0 text-xs max-sm:hidden">{episode.environmentVersion.key} #{episode.seed}</span>
+        </span>
       </a>
     </li>
   {/each}

@@ -1,25 +1,39 @@
 <script lang="ts">
-  import { words } from '$lib/format';
   import Fold from '$lib/ui/Fold.svelte';
   import type { Step } from './episode';
 
-  let { message }: { message: Step['messages'][number] } = $props();
+  const LABELS = {
+    SYSTEM: 'System',
+    USER: 'Prompt',
+    REASONING: 'Thought',
+    TEXT: 'Said',
+    DELEGATION: 'Delegated',
+    REPLY: 'Was told',
+    CLEARED: 'Cleared',
+  };
+
+  let { message, expanded }: { message: Step['messages'][number]; expanded: boolean } = $props();
   const { kind, actor, text } = $derived(message);
   // What the model was given, and what it thought, are long and seldom the point.
   const folded = $derived(['SYSTEM', 'USER', 'REASONING'].includes(kind));
-  const heading = $derived(kind === 'TEXT' ? actor : `${words(kind)} · ${actor}`);
 </script>
 
-<div class="mx-3.5 my-2 border-l-2 border-edge pl-3">
-  {#if folded}
-    <Fold class="text-muted">
-      {#snippet summary()}<span class="text-xs whitespace-nowrap">{heading}</span><span class="truncate">
-          {text.slice(0, 200)}
-        </span>{/snippet}
-      <p class="pb-1 whitespace-pre-wrap wrap-anywhere">{text}</p>
-    </Fold>
-  {:else}
-    <p class="text-xs text-muted">{heading}</p>
-    <p class="whitespace-pre-wrap wrap-anywhere">{text}</p>
-  {/if}
-</div>
+{#snippet heading()}
+  {#if actor !== 'agent'}<span class="chip">{actor}</span>{/if}
+  <span class="w-15 shrink-0 text-xs text-muted">{LABELS[kind]}</span>
+{/snippet}
+
+{#if folded}
+  <Fold open={expanded} class="px-3.5 hover:bg-wash">
+    {#snippet summary()}
+      <span class="w-4 shrink-0 max-sm:hidden"></span>{@render heading()}
+      <span class="truncate text-muted in-open:hidden">{text.slice(0, 200)}</span>
+    {/snippet}
+    <p class="pr-3.5 pb-2 pl-9 whitespace-pre-wrap wrap-anywhere sm:pl-15">{text}</p>
+  </Fold>
+{:else}
+  <div class="flex items-baseline gap-x-2 py-1.25 pr-3.5 pl-9 max-sm:flex-wrap sm:pl-15">
+    {@render heading()}
+    <p class="min-w-0 whitespace-pre-wrap wrap-anywhere">{text}</p>
+  </div>
+{/if}

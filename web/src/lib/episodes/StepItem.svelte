@@ -33,7 +33,7 @@
 </script>
 
 <li aria-current={selected ? 'step' : undefined}>
-  {#each step.messages as message, index (index)}<Message {message} />{/each}
+  {#each step.messages as message, index (index)}<Message {message} {expanded} />{/each}
   <div
     {@attach reveal}
     class={[

@@ -46,7 +46,11 @@
         onchange={({ currentTarget }) => setParams({ step: currentTarget.value, from: null })}
       />
     {/if}
-    <button class="link" onclick={() => setParams({ open: expanded ? null : 'all' }, { replaceState: true })}>
+    <button
+      class="link"
+      hidden={steps.length === 0}
+      onclick={() => setParams({ open: expanded ? null : 'all' }, { replaceState: true })}
+    >
       {expanded ? 'Collapse all' : 'Expand all'}
     </button>
   {/snippet}

@@ -67,7 +67,11 @@
       <span class="truncate text-muted">{organization?.name ?? 'No organization'}</span>
       {#if project}<span class="text-muted" aria-hidden="true">/</span><span class="truncate">{project.name}</span>{/if}
     </Menu>
-    <Tabs label="Main" {tabs} class="col-span-3 h-9 grow max-md:order-last max-md:gap-3.5 md:ml-4 md:h-11" />
+    <Tabs
+      label="Main"
+      {tabs}
+      class="col-span-3 h-9 grow overflow-x-auto max-md:order-last max-sm:justify-between max-sm:gap-2 md:ml-4 md:h-11"
+    />
     <Menu groups={account} class={QUIET}>
       <Icon name="person" /><span class="sr-only">Account:</span><span class="max-w-32 truncate max-lg:sr-only">
         {person.name}

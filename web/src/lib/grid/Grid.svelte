@@ -25,8 +25,7 @@
   let width = $state(320);
   let cursor = $state(-1);
   const seeds = $derived(view.lastSeed - view.firstSeed + 1);
-  const size = $derived(Math.max(8, Math.min(16, Math.floor(width / (seeds <= 60 ? seeds : 50)))));
-  const spots = $derived(layOut(seeds, view.trials, Math.max(1, Math.floor(width / size))));
+  const { spots, size } = $derived(layOut(seeds, view.trials, width));
   const rows = $derived(Math.max(...spots.map(({ y }) => y)) + 1);
   const [spot, cell] = $derived([spots[cursor], view.cells[cursor]]);
 

@@ -5,17 +5,25 @@ export interface Spot {
   y: number;
 }
 
-const MOST_STACKED_TRIALS = 12;
+const MOST_STACKED_TRIALS = 30;
+const MOST_COLUMNS = 60;
+const [SMALLEST_CELL, LARGEST_CELL] = [7, 16];
 
-/** Where each cell goes, in cells. A task is a column of its trials, or whole rows when it has many. */
-export function layOut(seeds: number, trials: number, columns: number): Spot[] {
-  const gap = trials > 1 ? 0.5 : 0;
-  return Array.from({ length: seeds * trials }, (_, index) => {
+/** Where each cell goes, in cells, and their size in pixels. A task is a column of its trials, or rows when it has many. */
+export function layOut(seeds: number, trials: number, width: number): { spots: Spot[]; size: number } {
+  const stacked = trials <= MOST_STACKED_TRIALS;
+  const across = stacked ? seeds : trials;
+  // Bands of one length, so that no short one is left over.
+  const bands = Math.ceil(across / Math.max(1, Math.min(MOST_COLUMNS, Math.floor(width / SMALLEST_CELL))));
+  const columns = Math.ceil(across / bands);
+  const gap = trials > 1 && bands > 1 ? 0.5 : 0;
+  const spots = Array.from({ length: seeds * trials }, (_, index) => {
     const [task, trial] = [Math.floor(index / trials), index % trials];
-    return trials <= MOST_STACKED_TRIALS
+    return stacked
       ? { x: task % columns, y: Math.floor(task / columns) * (trials + gap) + trial }
-      : { x: trial % columns, y: task * (Math.ceil(trials / columns) + gap) + Math.floor(trial / columns) };
+      : { x: trial % columns, y: task * (bands + gap) + Math.floor(trial / columns) };
   });
+  return { spots, size: Math.min(LARGEST_CELL, width / columns) };
 }
 
 export function nearest(spots: Spot[], to: Spot): number {

@@ -10,19 +10,27 @@
 
   let { runId, report, open }: { runId: string; report: FamilyReport; open: boolean } = $props();
   const { family, perEpisode } = $derived(report);
+  const averages = $derived(
+    [
+      perEpisode.seconds !== null && duration(perEpisode.seconds),
+      perEpisode.inputTokens !== null &&
+        `${count(perEpisode.inputTokens)} tokens in, ${count(perEpisode.outputTokens)} out`,
+      perEpisode.costUsd !== null && dollars(perEpisode.costUsd),
+    ].filter(Boolean),
+  );
   const severalPacks = $derived(new Set(report.gates.map(({ environmentVersion }) => environmentVersion.id)).size > 1);
 </script>
 
-<section class="panel" aria-label={family}>
-  <Fold {open} class="flex-wrap px-3.5 py-2">
+<section aria-label={family}>
+  <Fold {open} class="flex-wrap gap-y-0 px-3.5 py-2 hover:bg-wash">
     {#snippet summary()}
       <h2 class="font-semibold">{family}</h2>
       <span class="text-xs text-muted">
         Each gate, stage means and reliability, over {plural(report.tasks, 'task')}
       </span>
     {/snippet}
-    <div class="grid border-t max-xl:divide-y xl:grid-cols-[6fr_5fr_4fr] xl:divide-x">
-      <Table label="Gates of {family}" columns={['Gate', 'Kind', '#Pass rate']}>
+    <div class="grid border-t max-xl:divide-y xl:grid-cols-[6fr_6fr_4fr] xl:divide-x">
+      <Table label="Gates of {family}" columns={['Gate', 'Kind', '#Pass rate']} minor={['Kind']}>
         {#each report.gates as { gate, environmentVersion: version, passRate } (version.id + gate.key)}
           <tr>
             <td class="fill" title="{gate.label} ({version.key})">
@@ -34,7 +42,7 @@
           </tr>
         {/each}
       </Table>
-      <Table label="Stages of {family}" columns={['Stage', '#Weight', '#Mean, past the gates']}>
+      <Table label="Stages of {family}" columns={['Stage', '#Weight', '#Mean, past the gates']} minor={['#Weight']}>
         {#each report.stages as { stage, environmentVersion: version, meanScore } (version.id + stage.key)}
           <tr>
             <td class="fill" title="{stage.label} ({version.key})">
@@ -62,17 +70,15 @@
         {/if}
       </div>
     </div>
-    <div class="space-y-1 border-t px-3.5 py-2.5 text-xs text-muted">
-      <p>
-        An episode took {duration(perEpisode.seconds)} on average{#if perEpisode.inputTokens !== null}, with {count(
-            perEpisode.inputTokens,
-          )} tokens in and {count(perEpisode.outputTokens)} out{/if}{#if perEpisode.costUsd !== null}, for {dollars(
-            perEpisode.costUsd,
-          )}{/if}.
-        {#if report.flaggedForReview > 0}<a href={episodesPath(runId, { family, show: 'flagged' })}>
+    <div class="hidden space-y-1 border-t px-3.5 py-2.5 text-xs text-muted has-[p]:block">
+      {#if averages.length > 0}<p>An episode on average: {averages.join(' · ')}.</p>{/if}
+      {#if report.flaggedForReview > 0}
+        <p>
+          <a href={episodesPath(runId, { family, show: 'flagged' })}>
             {count(report.flaggedForReview)} flagged for review.
-          </a>{/if}
-      </p>
+          </a>
+        </p>
+      {/if}
       {#if report.unscored.length > 0}
         <p>
           <a href={episodesPath(runId, { family, show: 'unscored' })}>Unscored</a>: {report.unscored

@@ -16,10 +16,16 @@
 </script>
 
 <div class="min-w-0">
-  <Table label="Points lost by {heading.toLowerCase()}" columns={[heading, '#Episodes', '#Off the mean']}>
+  <Table
+    label="Points lost by {heading.toLowerCase()}"
+    columns={[heading, '#Episodes', '#Off the mean']}
+    minor={['#Episodes']}
+  >
     {#each whole ? ranked : ranked.slice(0, SHORT_LIST) as { label, note, href, points, episodes } (href)}
       <tr>
-        <td class="fill"><a class="link" {href}>{label}</a> <span class="ml-1 text-xs text-muted">{note}</span></td>
+        <td class="fill" title="{label} ({note})">
+          <a class="link" {href}>{label}</a> <span class="ml-1 text-xs text-muted">{note}</span>
+        </td>
         <td class="num">{count(episodes)}</td>
         <td class="num">
           <span class="mr-1.5">{score(-points / scored)}</span>

@@ -14,7 +14,7 @@
 
 <td class="num">
   {#if rate.value === null}
-    <span class="pr-13 text-muted">{DASH}</span>
+    <span class="inline-block w-26 pr-13 text-muted">{DASH}</span>
   {:else}
     <a
       {href}

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { RunRow } from '$lib/api/fragments';
-  import { DASH, percent, signed } from '$lib/format';
+  import { DASH, percent, signedPoints } from '$lib/format';
   import { inProject } from '$lib/url';
 
   interface Props {
@@ -17,9 +17,7 @@
       .filter((run) => run.agentDigest === agentDigest && run.status === 'COMPLETED')
       .flatMap(({ id, familyReports }) => {
         const report = familyReports.find((each) => each.family === family);
-        return report && report.meanTotal !== null
-          ? [{ id, total: report.meanTotal, gates: report.allGates.value ?? 0 }]
-          : [];
+        return report && report.allGates.value !== null ? [{ id, gates: report.allGates.value }] : [];
       })
       .slice(0, MOST_POINTS)
       .reverse(),
@@ -30,10 +28,10 @@
 </script>
 
 {#if before && latest}
-  {const change = $derived(latest.total - before.total)}
+  {const change = $derived(latest.gates - before.gates)}
   {const summary = $derived(`All gates, run by run: ${points.map(({ gates }) => percent(gates)).join(', ')}`)}
   <a
-    href={inProject('/compare', { base: before.id, candidate: latest.id })}
+    href={inProject('/compare', { base: before.id, candidate: latest.id, metric: 'ALL_GATES' })}
     class="group flex items-center justify-end gap-2"
   >
     <svg width="64" height="20" role="img" aria-label={summary}>
@@ -47,12 +45,12 @@
     </svg>
     <span
       class={[
-        'w-12 group-hover:underline',
+        'w-15 group-hover:underline',
         change < -0.0005 ? 'text-bad' : change > 0.0005 ? 'text-good' : 'text-muted',
       ]}
-      title="The change in the mean total since the run before. Open it to see whether chance explains it."
+      title="The change in the share that passed all gates, in percentage points, since the run before. Open it to see whether chance explains it."
     >
-      {signed(change)}
+      {signedPoints(change)}
     </span>
   </a>
 {:else}

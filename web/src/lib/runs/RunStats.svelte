@@ -12,7 +12,7 @@
     const seconds = run.startedAt
       ? Math.max(0, (run.finishedAt ? Date.parse(run.finishedAt) : Date.now()) - Date.parse(run.startedAt)) / 1000
       : null;
-    const rate = seconds && ended(progress) > 0 ? ended(progress) / seconds : null;
+    const rate = seconds && ended(progress) > 0 && progress.planned > 1 ? ended(progress) / seconds : null;
     const note = rate ? (rate >= 1 ? `${compact(rate)}/s` : `${compact(rate * 60)}/min`) : undefined;
     if (!isLive(run)) return { label: 'Took', value: duration(seconds), note };
     return {

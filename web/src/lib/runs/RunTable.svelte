@@ -14,13 +14,14 @@
 <Table
   label="Runs"
   columns={['Run', 'Status', 'Agent', 'Packs and tags', '#Episodes', '#Mean total', '#All gates', '#Cost', '#Started']}
+  minor={['Packs and tags', '#Episodes', '#All gates', '#Cost', '#Started']}
 >
   {#each runs as run (run.id)}
     {const href = $derived(inProject(`/runs/${run.id}`))}
     <tr>
       <td><a class="link font-mono text-xs" {href}>{shortId(run.id)}</a></td>
       <td><Badge status={run.status} /></td>
-      <td class="font-medium"><a {href} tabindex="-1"><AgentName agent={run} /></a></td>
+      <td class="font-medium max-sm:whitespace-normal"><a {href} tabindex="-1"><AgentName agent={run} /></a></td>
       <td class="fill">
         <span class="mr-1">{packsOf(run)}</span>
         {#each run.tags as tag (tag)}<a class="chip ml-1" href={inProject('/runs', { tag })}>{tag}</a>{/each}

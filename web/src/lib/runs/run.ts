@@ -9,8 +9,14 @@ export const isLive = ({ status }: { status: Schema<'RunStatus'> | Schema<'Episo
 
 export const ended = ({ scored, unscored }: Progress): number => scored + unscored;
 
-export const startCommand = (pack = 'night-shift-cover'): string =>
-  `npx gatewright run --pack ${pack} --baseline sloppy --seeds 50`;
+export const startCommand = ({
+  organizationSlug,
+  projectSlug,
+}: {
+  organizationSlug: string;
+  projectSlug: string;
+}): string =>
+  `npx gatewright run --project ${organizationSlug}/${projectSlug} --pack night-shift-cover --baseline sloppy --seeds 50`;
 
 export function packsOf({ parts }: Pick<RunRow, 'parts'>): string {
   const keys = parts.map(({ environmentVersion }) => environmentVersion.key);

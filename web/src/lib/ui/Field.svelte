@@ -30,7 +30,7 @@
   {:else if rows}
     <textarea {...shared} {rows} bind:value></textarea>
   {:else}
-    <input {...shared} {...rest} bind:value />
+    <input autocomplete="off" {...shared} {...rest} bind:value />
   {/if}
   {#if hint}<p id="{id}-hint" class="text-xs text-muted">{hint}</p>{/if}
 </div>

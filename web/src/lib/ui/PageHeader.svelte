@@ -17,8 +17,9 @@
   <div class="min-w-0 space-y-1">
     {#if trail.length > 0}
       <nav aria-label="Breadcrumb" class="flex flex-wrap gap-1.5 text-xs text-muted">
-        {#each trail as { label, href } (href)}
-          <a {href} class="hover:text-ink hover:underline">{label}</a><span aria-hidden="true">/</span>
+        {#each trail as { label, href }, index (href)}
+          {#if index > 0}<span aria-hidden="true">/</span>{/if}
+          <a {href} class="hover:text-ink hover:underline">{label}</a>
         {/each}
       </nav>
     {/if}

@@ -2,7 +2,7 @@
   let { stats }: { stats: { label: string; value: string; note?: string; href?: string }[] } = $props();
 </script>
 
-<dl class="panel grid grid-cols-2 overflow-hidden sm:grid-cols-3 lg:auto-cols-fr lg:grid-flow-col lg:grid-cols-none">
+<dl class="panel grid grid-cols-2 overflow-hidden sm:grid-cols-4 lg:auto-cols-fr lg:grid-flow-col lg:grid-cols-none">
   {#each stats as { label, value, note, href } (label)}
     <div class="-mr-px -mb-px border-r border-b px-3.5 py-2.5">
       <dt class="text-xs text-muted">{label}</dt>

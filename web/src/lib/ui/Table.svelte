@@ -5,14 +5,16 @@
     label: string;
     /** A heading that starts with # is over numbers. One that starts with _ is only for screen readers. */
     columns: string[];
+    /** The columns, as they are written above, that a narrow screen leaves out. */
+    minor?: string[];
     children: Snippet;
   }
-  let { label, columns, children }: Props = $props();
+  let { label, columns, minor = [], children }: Props = $props();
 </script>
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (a keyboard must be able to scroll it) -->
-<div class="relative overflow-x-auto rounded-b-lg" role="group" aria-label={label} tabindex="0">
-  <table class="dense" aria-label={label}>
+<div class="scrolls-sideways relative rounded-b-lg" role="group" aria-label={label} tabindex="0">
+  <table class="dense" data-minor={minor.map((column) => columns.indexOf(column) + 1).join(' ')} aria-label={label}>
     <thead>
       <tr>
         {#each columns as column, index (index)}

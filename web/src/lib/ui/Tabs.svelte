@@ -6,10 +6,10 @@
     tabs: { label: string; href: string; current?: boolean }[];
     class?: string;
   }
-  let { label, tabs, class: classes = 'h-9 border-b' }: Props = $props();
+  let { label, tabs, class: classes = 'flex-wrap border-b *:h-9' }: Props = $props();
 </script>
 
-<nav aria-label={label} class="flex gap-5 overflow-x-auto {classes}">
+<nav aria-label={label} class="flex gap-x-5 {classes}">
   {#each tabs as { label, href, current: given } (label)}
     {const current = $derived(given ?? page.url.pathname === href)}
     <a

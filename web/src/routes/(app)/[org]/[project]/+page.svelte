@@ -4,7 +4,8 @@
   import GateCells, { GATE_COLUMNS } from '$lib/reports/GateCells.svelte';
   import Trend from '$lib/reports/Trend.svelte';
   import AgentName from '$lib/runs/AgentName.svelte';
-  import { isLive, startCommand } from '$lib/runs/run';
+  import { isLive } from '$lib/runs/run';
+  import NoRuns from '$lib/runs/NoRuns.svelte';
   import RunTable from '$lib/runs/RunTable.svelte';
   import Empty from '$lib/ui/Empty.svelte';
   import Icon from '$lib/ui/Icon.svelte';
@@ -46,10 +47,7 @@
   {:else if page.url.search}
     <Empty message="No run matches."><a class="btn" href={inProject()}>Clear the filters</a></Empty>
   {:else}
-    <Empty
-      message="This project has no runs yet. Try a scripted baseline, which needs no model:"
-      command={startCommand()}
-    />
+    <NoRuns slugs={data.slugs} canStart={data.canStart} />
   {/if}
 </Panel>
 
@@ -68,7 +66,11 @@
     <a class="btn" download href="/api/v1/projects/{data.project.id}/results.csv"><Icon name="download" />CSV</a>
   {/snippet}
   {#if familyReports.length > 0}
-    <Table label="Gate pass rates by family and agent" columns={['Family', 'Agent', '#Trend', ...GATE_COLUMNS]}>
+    <Table
+      label="Gate pass rates by family and agent"
+      columns={['Family', 'Agent', '#Trend of all gates', ...GATE_COLUMNS]}
+      minor={['#Trend of all gates']}
+    >
       {#each familyReports as report, index (report.family + report.agentDigest)}
         {const repeated = $derived(familyReports[index - 1]?.family === report.family)}
         {const edited = $derived(
@@ -77,7 +79,9 @@
           ),
         )}
         <tr class={{ 'border-t-0': repeated }}>
-          <th scope="row"><span class={{ 'sr-only': repeated }}>{report.family}</span></th>
+          <th scope="row" class="max-sm:whitespace-normal">
+            <span class={{ 'sr-only': repeated }}>{report.family}</span>
+          </th>
           <td class="w-full">
             <a class="link" href={inProject(`/runs/${report.latestRunId}`, { family: report.family })}>
               <AgentName agent={report} />

@@ -38,7 +38,11 @@
           <h2 class="font-semibold">
             <a class="hover:text-accent hover:underline" href={inProject(`/catalog/${key}`)}>{title}</a>
           </h2>
-          <p class="text-xs text-muted">{key}{version ? `@${version.version}` : ''} · {family}</p>
+          <p class="text-xs text-muted">
+            {key}{version ? `@${version.version}` : ''} · {family}{version?.sandboxProvider === 'ISOLATED'
+              ? ' · sandboxed'
+              : ''}
+          </p>
         </div>
         {#if version}<Simulated {version} />{/if}
       </div>

@@ -66,9 +66,19 @@
 {#if !comparison}
   <div class="panel">
     {#if data.runs.length < 2}
-      <Empty message="A comparison needs two runs of the same tasks. Start one with:" command={startCommand()} />
+      <Empty
+        message="A comparison needs two runs of the same tasks. Start one with:"
+        command={startCommand(data.slugs)}
+      />
     {:else}
-      <Empty message="Choose two runs. They are paired task by task, so that a hard task counts against neither." />
+      <Empty message="Choose two runs. They are paired task by task, so that a hard task counts against neither.">
+        {#if data.suggestedBase}
+          {const base = $derived(data.suggestedBase)}
+          <a class="btn btn-primary" href={here({ base: base.id })}>
+            Compare with {base.agentLabel}, {moment(base.createdAt)}
+          </a>
+        {/if}
+      </Empty>
     {/if}
   </div>
 {:else}

@@ -1,3 +1,4 @@
+import type { ResultOf } from 'gql.tada';
 import { found, query } from '$lib/api/client';
 import { LedgerFields } from '$lib/api/fragments';
 import { graphql } from '$lib/api/graphql';
@@ -44,6 +45,19 @@ const TaskQuery = graphql(
   [LedgerFields],
 );
 
+type Choice = NonNullable<ResultOf<typeof ChoicesQuery>['project']>['runs']['nodes'][number];
+
+/** The latest earlier run that shares a pack with the candidate: of the same agent, if there is one. */
+function likelyBase(newestFirst: Choice[], candidateId: string | null): Choice | undefined {
+  const candidate = newestFirst.find(({ id }) => id === candidateId);
+  if (!candidate) return undefined;
+  const packs = candidate.parts.map(({ environmentVersion }) => environmentVersion.key);
+  const earlier = newestFirst
+    .slice(newestFirst.indexOf(candidate) + 1)
+    .filter(({ parts }) => parts.some(({ environmentVersion }) => packs.includes(environmentVersion.key)));
+  return earlier.find(({ agentLabel }) => agentLabel === candidate.agentLabel) ?? earlier[0];
+}
+
 export const load: PageLoad = async ({ parent, url: { searchParams } }) => {
   const [base, candidate] = [searchParams.get('base'), searchParams.get('candidate')];
   const metric = oneOf(Object.keys(METRICS) as (keyof typeof METRICS)[], searchParams.get('metric')) ?? 'TOTAL';
@@ -52,6 +66,7 @@ export const load: PageLoad = async ({ parent, url: { searchParams } }) => {
     query(ChoicesQuery, slugs),
     base && candidate ? query(ComparisonQuery, { base, candidate, metric, after: searchParams.get('after') }) : null,
   ]);
+  const runs = found(choices.project, 'project').runs.nodes;
   const comparison = answer && found(answer.comparison, 'run');
 
   const flipped = comparison?.flippedTasks.nodes ?? [];
@@ -63,5 +78,5 @@ export const load: PageLoad = async ({ parent, url: { searchParams } }) => {
         : [],
     ),
   );
-  return { runs: found(choices.project, 'project').runs.nodes, metric, comparison, task, baseTrials, candidateTrials };
+  return { runs, suggestedBase: likelyBase(runs, candidate), metric, comparison, task, baseTrials, candidateTrials };
 };

@@ -2,7 +2,8 @@
   import { page } from '$app/state';
   import { keepFresh } from '$lib/api/fresh.svelte';
   import { words } from '$lib/format';
-  import { isLive, startCommand } from '$lib/runs/run';
+  import { isLive } from '$lib/runs/run';
+  import NoRuns from '$lib/runs/NoRuns.svelte';
   import RunTable from '$lib/runs/RunTable.svelte';
   import Empty from '$lib/ui/Empty.svelte';
   import Icon from '$lib/ui/Icon.svelte';
@@ -38,9 +39,6 @@
   {:else if page.url.search}
     <Empty message="No run matches."><a class="btn" href={inProject('/runs')}>Clear the filters</a></Empty>
   {:else}
-    <Empty
-      message="This project has no runs yet. Try a scripted baseline, which needs no model:"
-      command={startCommand()}
-    />
+    <NoRuns slugs={data.slugs} canStart={data.canStart} />
   {/if}
 </div>

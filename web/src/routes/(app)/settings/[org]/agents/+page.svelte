@@ -77,7 +77,11 @@
         : 'An agent needs a project first.'}
     />
   {:else}
-    <Table label="Model agents" columns={['Name', 'Kind', 'Model', 'Server', 'Key', '#At once', '_Actions']}>
+    <Table
+      label="Model agents"
+      columns={['Name', 'Kind', 'Model', 'Server', 'Key', '#At once', '_Actions']}
+      minor={['Kind', 'Server', 'Key', '#At once']}
+    >
       {#each data.agents as agent (agent.id)}
         {const { id, name, settings } = $derived(agent)}
         <tr>

@@ -12,12 +12,12 @@
 <Panel title="Audit log" hint="Every administrative change, the newest first">
   <Table label="Audit log" columns={['When', 'Who', 'Action', 'Subject', 'Details']}>
     {#each data.log.nodes as { id, createdAt, actor, action, subject, details } (id)}
-      <tr>
+      <tr class="*:py-1.25 *:align-top">
         <td class="text-muted" title={createdAt}>{moment(createdAt)}</td>
         <td>{actor}</td>
         <td><code class="font-semibold">{action}</code></td>
         <td>{subject}</td>
-        <td class="fill text-muted" title={inline(details)}><code>{inline(details)}</code></td>
+        <td class="w-full min-w-56 whitespace-normal text-muted wrap-anywhere"><code>{inline(details)}</code></td>
       </tr>
     {/each}
   </Table>

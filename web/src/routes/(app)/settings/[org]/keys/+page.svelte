@@ -77,7 +77,11 @@
   {#if data.keys.nodes.length === 0}
     <Empty message="There is no key yet." />
   {:else}
-    <Table label="API keys" columns={['Name', 'Key', 'Status', 'Role', 'Project', 'Last used', 'Expires', '_Actions']}>
+    <Table
+      label="API keys"
+      columns={['Name', 'Key', 'Status', 'Role', 'Project', 'Last used', 'Expires', '_Actions']}
+      minor={['Key', 'Project', 'Last used', 'Expires']}
+    >
       {#each data.keys.nodes as key (key.id)}
         {const ended = $derived(
           key.revokedAt ? 'Revoked' : key.expiresAt && Date.parse(key.expiresAt) <= Date.now() ? 'Expired' : undefined,

@@ -77,7 +77,11 @@
       <AccessFields {organization} />
     </FormDialog>
   {/snippet}
-  <Table label="Members" columns={['Name', 'Email', 'Role', 'Projects', 'Joined', '_Actions']}>
+  <Table
+    label="Members"
+    columns={['Name', 'Email', 'Role', 'Projects', 'Joined', '_Actions']}
+    minor={['Name', 'Projects', 'Joined']}
+  >
     {#each data.members as member (member.id)}
       {const { id, name, email } = $derived(member)}
       <tr>

@@ -35,7 +35,11 @@
 </script>
 
 <Panel title="Usage against quotas" hint="Now, over all projects">
-  <Table label="Usage against quotas" columns={['Episodes', '#Now', '#Quota', '_Share', 'Past the quota', '_Actions']}>
+  <Table
+    label="Usage against quotas"
+    columns={['Episodes', '#Now', '#Quota', '_Share', 'Past the quota', '_Actions']}
+    minor={['_Share', 'Past the quota']}
+  >
     {#each QUOTAS as { label, name, past } (name)}
       {const [now, quota] = $derived([usage.current[name], usage.current[`${name}Quota`]])}
       <tr>

@@ -73,6 +73,7 @@
       <Facts
         facts={{
           Tasks: version.taskCount ? plural(version.taskCount, 'fixed case') : 'One for each seed',
+          'Runs in': version.sandboxProvider === 'ISOLATED' ? 'A sandboxed terminal' : 'A simulated world',
           Limits: `${plural(version.stepLimit, 'step')}, ${duration(version.timeLimitSeconds)}`,
           'Failure modes': version.failureModes.join(', '),
           Digest: version.digest,

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { keepFresh } from '$lib/api/fresh.svelte';
-  import { moment, plural, shortId } from '$lib/format';
+  import { count, moment, plural, shortId } from '$lib/format';
   import { setRun } from '$lib/runs/context';
   import ProgressBar from '$lib/runs/ProgressBar.svelte';
   import { isLive, packsOf } from '$lib/runs/run';
@@ -24,6 +24,9 @@
   const run = $derived(fresh.current);
   const path = $derived(inProject(`/runs/${run.id}`));
   const seeds = $derived(Math.max(...run.parts.map(({ seedCount }) => seedCount)));
+  const seedRange = $derived(
+    seeds === 1 ? `Seed ${run.firstSeed}` : `Seeds ${count(run.firstSeed)}–${count(run.firstSeed + seeds - 1)}`,
+  );
 </script>
 
 <PageHeader
@@ -40,7 +43,7 @@
     {#each run.tags as tag (tag)}<a class="chip" href={inProject('/runs', { tag })}>{tag}</a>{/each}
   {/snippet}
   {#snippet details()}
-    {run.catalogTaskKey ?? `${plural(seeds, 'seed')} from ${run.firstSeed} × ${plural(run.trials, 'trial')}`}
+    {run.catalogTaskKey ?? `${seedRange} × ${plural(run.trials, 'trial')}`}
     · started {moment(run.createdAt)} by {run.startedBy}
   {/snippet}
   <RunActions {run} slugs={data.slugs} canManage={data.organization.viewerCanRun} canStart={data.canStart} />

@@ -8,6 +8,7 @@
   import { here } from '$lib/url';
   import type { PageProps } from './$types';
   import LiveEpisodes from './LiveEpisodes.svelte';
+  import OnlyEpisode from './OnlyEpisode.svelte';
 
   let { data }: PageProps = $props();
   const fresh = getRun();
@@ -16,7 +17,11 @@
   const chosen = $derived(run.familyReports.filter(({ family }) => family === (data.family ?? family)));
 </script>
 
-{#key data.start}<LiveEpisodes start={data.start} family={data.family} {run} />{/key}
+{#if run.progress.planned === 1}
+  <OnlyEpisode start={data.start} />
+{:else}
+  {#key data.start}<LiveEpisodes start={data.start} family={data.family} {run} />{/key}
+{/if}
 
 <Panel title="Gates by family" hint="Pass rates with 95% intervals. A figure opens the episodes behind it.">
   {#snippet actions()}
@@ -27,7 +32,7 @@
   <Table label="Families by gates" columns={['Family', ...GATE_COLUMNS]}>
     {#each chosen as report (report.family)}
       <tr>
-        <th scope="row" class="w-full">
+        <th scope="row" class="w-full max-sm:whitespace-normal">
           {#if chosen.length > 1}<a class="link" href={here({ family: report.family })}>
               {report.family}
             </a>{:else}{report.family}{/if}
@@ -39,4 +44,6 @@
 </Panel>
 
 <Losses runId={run.id} reports={chosen} />
-{#each chosen as report (report.family)}<FamilyDetail runId={run.id} {report} open={chosen.length === 1} />{/each}
+<div class="panel divide-y empty:hidden">
+  {#each chosen as report (report.family)}<FamilyDetail runId={run.id} {report} open={chosen.length === 1} />{/each}
+</div>

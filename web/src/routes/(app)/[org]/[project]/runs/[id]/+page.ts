@@ -24,7 +24,12 @@ const StartQuery = graphql(
             family
           }
         }
-        episodes(first: 6, filter: { passed: false, family: $family }) {
+        first: episodes(first: 1) {
+          nodes {
+            ...EpisodeRow
+          }
+        }
+        episodes(first: 9, filter: { passed: false, family: $family }) {
           nodes {
             ...EpisodeRow
           }

@@ -16,7 +16,7 @@
   import { param, setParams, wholeNumber } from '$lib/url';
   import type { PageData } from './$types';
 
-  const FEED_LENGTH = 6;
+  const [MOST_CELLS, LEAST_CELLS_A_PACK] = [1000, 200];
 
   let { run, ...given }: { run: Run; start: PageData['start']; family: string | null } = $props();
   // The page makes this component anew for another start.
@@ -26,10 +26,12 @@
   );
   const grids = parts.map(({ environmentVersion: version, seedCount, progress }) => ({
     version,
-    view: new GridWindow({ ...start, seedCount }, parts.length > 1 ? 200 : 1000),
+    view: new GridWindow({ ...start, seedCount }, Math.max(LEAST_CELLS_A_PACK, Math.floor(MOST_CELLS / parts.length))),
     reached: start.firstSeed + Math.floor((progress.scored + progress.unscored) / start.trials),
   }));
-  let losses = $state.raw(start.episodes.nodes);
+  // About as tall as the grids beside it.
+  const feedLength = grids.length > 8 ? 9 : 5;
+  let losses = $state.raw(start.episodes.nodes.slice(0, feedLength));
 
   // With no seed in the address, the grids keep up with a live run.
   const chosenSeed = $derived(wholeNumber(param('seed')));
@@ -57,14 +59,19 @@
         (lostPoints.length > 0 || status === 'UNSCORED') &&
         grids.some(({ version }) => version.id === environmentVersion.id),
     );
-    const newest = lost.slice(-FEED_LENGTH).reverse();
-    losses = [...newest, ...losses.filter(({ id }) => !newest.some((each) => each.id === id))].slice(0, FEED_LENGTH);
+    const newest = lost.slice(-feedLength).reverse();
+    losses = [...newest, ...losses.filter(({ id }) => !newest.some((each) => each.id === id))].slice(0, feedLength);
   }
+
+  const nothingLost = $derived.by(() => {
+    if (isLive(run)) return 'No episode has lost a point yet.';
+    return run.progress.scored > 0 ? 'Every scored episode passed.' : 'No episode was scored.';
+  });
 
   onMount(() => (isLive(start) ? watchRun(start.id, start.cursor, show) : undefined));
 </script>
 
-<div class="grid gap-4 lg:grid-cols-[3fr_2fr]">
+<div class="grid gap-4 lg:grid-cols-[4fr_3fr]">
   <Panel title="Tasks × trials">
     {#snippet actions()}
       {#if chosenSeed !== undefined && isLive(run)}<button
@@ -75,13 +82,7 @@
         </button>{/if}
       <Legend />
     {/snippet}
-    <div
-      class={[
-        'grid gap-x-5 gap-y-1 px-3.5 pt-2 pb-3.5',
-        grids.length > 2 && 'sm:grid-cols-2',
-        grids.length > 6 && 'xl:grid-cols-3',
-      ]}
-    >
+    <div class={['grid gap-x-5 gap-y-1 px-3.5 pt-2 pb-3.5', grids.length > 3 && 'sm:grid-cols-2']}>
       {#each grids as { version, view } (version.id)}
         <Grid
           name={version.key}
@@ -102,7 +103,7 @@
     {#if losses.length > 0}
       <LossFeed episodes={losses} />
     {:else}
-      <Empty message={isLive(run) ? 'No episode has lost a point yet.' : 'No scored episode fell short of passing.'} />
+      <Empty message={nothingLost} />
     {/if}
   </Panel>
 </div>

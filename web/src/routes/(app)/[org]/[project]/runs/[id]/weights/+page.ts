@@ -29,15 +29,6 @@ const RescoreQuery = graphql(`
           meanScore
           effectiveWeight
         }
-        losses {
-          environmentVersion {
-            id
-          }
-          kind
-          key
-          label
-          pointsPerEpisode
-        }
       }
     }
   }

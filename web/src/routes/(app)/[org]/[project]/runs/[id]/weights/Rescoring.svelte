@@ -1,6 +1,6 @@
 <script lang="ts">
   import { RECIPES } from '$lib/catalog/catalog';
-  import { percent, score, signed, weight, words } from '$lib/format';
+  import { percent, score, signed, signedPoints, weight, words } from '$lib/format';
   import type { FamilyReport } from '$lib/runs/report';
   import Bar from '$lib/ui/Bar.svelte';
   import Panel from '$lib/ui/Panel.svelte';
@@ -55,6 +55,7 @@
     <Table
       label="Stage weights"
       columns={['Stage', '#Mean score', "#Pack's weight", '#Nominal weight', '#Effective weight']}
+      minor={['#Mean score', "#Pack's weight"]}
     >
       {#each version.stages as stage, index (stage.key)}
         {const report = $derived(
@@ -70,7 +71,7 @@
               min="0"
               max="1"
               step="0.01"
-              class="mr-2 w-40 align-middle"
+              class="mr-2 w-20 sm:w-40 align-middle"
               aria-label="Weight of {stage.label}"
               disabled={version.stages.length === 1}
               value={weights[index]?.weight}
@@ -81,7 +82,9 @@
           </td>
           <td class="num">
             <span class="mr-1.5 font-medium">{weight(report?.effectiveWeight)}</span>
-            <Bar share={Math.max(0, report?.effectiveWeight ?? 0)} class="bg-accent" />
+            <span class="max-sm:hidden">
+              <Bar share={Math.max(0, report?.effectiveWeight ?? 0)} class="bg-accent" />
+            </span>
           </td>
         </tr>
       {/each}
@@ -97,10 +100,12 @@
     <Table label="Stored and scored again" columns={['Figure', '#Stored', '#Scored again', '#Change']}>
       {#each figures as { label, before, after, format } (label)}
         <tr>
-          <td class="h-10 w-full">{label}</td>
+          <td class="h-10 w-full whitespace-normal">{label}</td>
           <td class="num text-muted">{format(before)}</td>
           <td class="num font-medium">{format(after)}</td>
-          <td class="num">{signed(before === null || after === null ? null : after - before)}</td>
+          <td class="num">
+            {(format === percent ? signedPoints : signed)(before === null || after === null ? null : after - before)}
+          </td>
         </tr>
       {/each}
     </Table>
