@@ -1,0 +1,77 @@
+import { spawnSync } from 'node:child_process';
+import { chromium } from 'playwright-core';
+import { beforeAll, expect, onTestFinished } from 'vitest';
+import { sharedServer } from '../support/tenant.ts';
+
+const PATIENCE_MS = 45_000;
+const executablePath = spawnSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).stdout.trim();
+let browser;
+beforeAll(async () => {
+  browser = await chromium.launch({ executablePath });
+  return () => browser.close();
+});
+
+/**
+ * A tab with cookies of its own: those of `person`, or none. The test fails if the page throws, or writes anything to
+ * the console that `expected` does not match.
+ */
+export async function openTab(person = undefined, { expected = /^(?!)/, ...options } = {}) {
+  const { url } = person ?? sharedServer();
+  const viewport = { width: 1440, height: 900 };
+  const context = await browser.newContext({ baseURL: url, viewport, reducedMotion: 'reduce', ...options });
+  context.setDefaultTimeout(PATIENCE_MS);
+  for (const cookie of person?.headers.cookie.split('; ') ?? []) {
+    const [name, value] = cookie.split(/=(.*)/);
+    await context.addCookies([{ name, value, url }]);
+  }
+
+  const page = await context.newPage();
+  const logged = [];
+  page.on('console', (message) => logged.push(message.text()));
+  page.on('pageerror', (error) => logged.push(error.stack));
+  onTestFinished(async () => {
+    await context.close();
+    expect(logged.filter((line) => !expected.test(line))).toEqual([]);
+  });
+  return page;
+}
+
+export const button = (within, name) => within.getByRole('button', { name, exact: true });
+export const link = (within, name) => within.getByRole('link', { name, exact: true });
+export const panel = (page, name) => page.getByRole('region', { name, exact: true });
+export const row = (within, hasText) => within.getByRole('row').filter({ hasText });
+
+/** The figure under a label at the top of a run's page. */
+export const stat = (page, label) => page.locator(`dt:text-is("${label}") + dd`);
+
+/** Waits for an element's text, as in `await textOf(heading).toContain('Runs')`. */
+export const textOf = (locator) => expect.poll(() => locator.innerText(), { timeout: PATIENCE_MS });
+
+/** Fills fields by their labels. */
+export async function fill(within, values) {
+  for (const [label, value] of Object.entries(values)) {
+    const field = within.getByLabel(label, { exact: true });
+    const isList = await field.evaluate(({ tagName }) => tagName === 'SELECT');
+    await (isList ? field.selectOption({ label: value }) : field.fill(value));
+  }
+}
+
+/** Opens a dialog by its button, fills it in and sends it. */
+export async function submitDialog(trigger, values = {}) {
+  await trigger.click();
+  const dialog = trigger.page().getByRole('dialog');
+  await fill(dialog, values);
+  await dialog.getByRole('button').first().click();
+  await dialog.waitFor({ state: 'detached' });
+}
+
+export const homeOf = (tenant) => `/${tenant.slug}/demo`;
+
+/** With a quota of 0, runs wait, so that a page is surely open before the first result. Returns how to let them go. */
+export async function holdRuns(tenant) {
+  const setQuota = (runningQuota) => tenant.mutate('organizationUpdate', { id: tenant.organizationId, runningQuota });
+  await setQuota(0);
+  return () => setQuota(null);
+}
+
+export const runIdOf = (page) => /run_\w+/.exec(page.url())?.[0];

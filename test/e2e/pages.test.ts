@@ -1,0 +1,127 @@
+import axe from 'axe-core';
+import { expect, test } from 'vitest';
+import { noSandbox } from '../runtime/terminal-support.ts';
+import { baselineCalls, modelFor } from '../support/agents.ts';
+import { scripted, scriptedTeam } from '../support/model-server.ts';
+import { newTenant } from '../support/tenant.ts';
+import { button, homeOf, openTab, panel, textOf } from './browser.ts';
+
+const NIGHT = 'night-shift-cover';
+const tenant = await newTenant();
+const [home, settings] = [homeOf(tenant), `/settings/${tenant.slug}`];
+const plan = { packs: [NIGHT, 'note-save-timeout'], baseline: 'sloppy', seedCount: 4, trials: 2, tags: ['main'] };
+const [base, candidate] = [await tenant.play({ ...plan, baseline: 'oracle' }), await tenant.play(plan)];
+await tenant.play(plan);
+const episodeOf = async (runId, filter = {}) =>
+  `${home}/episodes/${(await tenant.episodes(runId, 'id', filter))[0].id}`;
+
+/** Serious and critical faults by axe, in light and in dark, and whether a narrow screen has to scroll sideways. */
+async function faultsOf(page) {
+  await page.evaluate(axe.source);
+  const faults = [];
+  for (const [colorScheme, width] of Object.entries({ light: 1440, dark: 390 })) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 900 });
+    const { violations } = await page.evaluate('axe.run({ resultTypes: ["violations"] })');
+    for (const { id, impact, nodes } of violations) {
+      if (['serious', 'critical'].includes(impact)) faults.push(`${colorScheme}, ${id}: ${nodes[0].html}`);
+    }
+    if (await page.evaluate('document.documentElement.scrollWidth > innerWidth')) faults.push(`wider than ${width}`);
+  }
+  return faults;
+}
+
+async function visit(person, path, text) {
+  const page = await openTab(person);
+  await page.goto(path);
+  await textOf(page.getByRole('main')).toContain(text);
+  return page;
+}
+
+test.for([
+  ['project home', home, 'scheduling'],
+  ['runs', `${home}/runs`, 'sloppy'],
+  ['new run', `${home}/runs/new`, NIGHT],
+  ['run', `${home}/runs/${candidate}?family=scheduling`, 'pass^2'],
+  ['episodes', `${home}/runs/${candidate}/episodes`, `${NIGHT} #1`],
+  ['weights', `${home}/runs/${candidate}/weights?recipe=BINARY`, 'Effective weight'],
+  ['episode', `${await episodeOf(candidate, { failedGateKind: 'HARD_RULE' })}?open=all`, 'Changed'],
+  ['comparison', `${home}/compare?base=${base}&candidate=${candidate}`, 'Tasks that flipped'],
+  ['catalog', `${home}/catalog`, 'Simulated rota'],
+  ['pack', `${home}/catalog/note-save-timeout`, 'Reward contract'],
+  ['explorer', '/explorer', 'Schema'],
+  ['account', '/account', 'Your organizations'],
+  ['organization', settings, 'Leave or delete'],
+  ['projects', `${settings}/projects`, 'New project'],
+  ['members', `${settings}/members`, tenant.owner.email],
+  ['keys', `${settings}/keys`, 'Revoke'],
+  ['agents', `${settings}/agents`, 'New agent'],
+  ['webhooks', `${settings}/webhooks`, 'New webhook'],
+  ['usage', `${settings}/usage`, 'Quota'],
+  ['audit log', `${settings}/audit`, 'project.create'],
+  ['not found', `${home}/runs/none`, 'This run does not exist'],
+])('the %s page is accessible', async ([, path, text]) => {
+  expect(await faultsOf(await visit(tenant.owner, path, text))).toEqual([]);
+});
+
+test.for([
+  ['sign-in', '/sign-in', 'Password'],
+  ['invitation', '/join#token=any&email=new@example.com', 'Create account'],
+])('the %s page is accessible', async ([, path, text]) => {
+  expect(await faultsOf(await visit(undefined, path, text))).toEqual([]);
+});
+
+test('a dialog and a menu are accessible', async () => {
+  const page = await visit(tenant.owner, `${settings}/agents`, 'New agent');
+  await button(page, 'New agent').click();
+  await page.getByRole('dialog').waitFor();
+  expect(await faultsOf(page)).toEqual([]);
+
+  await page.keyboard.press('Escape');
+  await page.getByRole('button', { name: 'Switch project' }).click();
+  await page.getByRole('menu').waitFor();
+  expect(await faultsOf(page)).toEqual([]);
+});
+
+test("a team's episode is accessible", async () => {
+  const { agent } = await modelFor(scriptedTeam(await baselineCalls(tenant, NIGHT)));
+  const runId = await tenant.play({ packs: [NIGHT], agentKind: 'MULTI_AGENT', agent });
+  expect(await faultsOf(await visit(tenant.owner, await episodeOf(runId), 'Do the work.'))).toEqual([]);
+});
+
+test.skipIf(noSandbox)('a terminal episode shows the lines that changed, and is accessible', async () => {
+  const commands = ["sed -i '1s/.*/A new title/' README.md", 'echo one > notes.txt; echo two >> notes.txt'];
+  const { agent } = await modelFor(scripted(commands.map((command) => ({ tool: 'terminal', arguments: { command } }))));
+  const runId = await tenant.play({ packs: ['orders-ops'], agent });
+  const page = await visit(tenant.owner, await episodeOf(runId), 'files changed');
+
+  const diff = (await panel(page, 'Workspace').innerText()).replaceAll(/\s+/g, ' ');
+  expect(diff).toMatch(/README\.md \+1 −1 1 - .+ 1 \+ A new title 2 /);
+  expect(diff).toContain('notes.txt new +2 −0 1 + one 2 + two');
+  expect(await faultsOf(page)).toEqual([]);
+});
+
+test('markup in names, messages and reports stays text', async () => {
+  const MARKUP = '<img src=x id=injected><b>bold</b>';
+  const own = await newTenant();
+  await own.mutate('organizationUpdate', { id: own.organizationId, name: MARKUP });
+  await own.mutate('projectUpdate', { id: own.projectId, name: MARKUP });
+  await own.newKey('VIEWER', { name: MARKUP });
+  const finish = { tool: 'finish', arguments: { status: 'done', summary: MARKUP } };
+  const { agent } = await modelFor(() => ({ text: MARKUP, calls: [finish] }), { name: MARKUP });
+  const runId = await own.play({ packs: [NIGHT], agent });
+  const [{ id }] = await own.episodes(runId, 'id');
+  const page = await openTab(own.owner);
+
+  for (const [path, place] of [
+    [homeOf(own), 'Live and recent runs'],
+    [`${homeOf(own)}/episodes/${id}?open=all`, 'What it said, and what was true'],
+    [`${homeOf(own)}/episodes/${id}?open=all`, 'Steps'],
+    [`/settings/${own.slug}/keys`, 'API keys'],
+    [`/settings/${own.slug}/audit`, 'Audit log'],
+  ]) {
+    await page.goto(path);
+    await textOf(page.getByRole('region', { name: place })).toContain(MARKUP);
+    expect(await page.locator('#injected').count()).toBe(0);
+  }
+});
