@@ -7,7 +7,7 @@ export const GUIDE = `Marlow Events: working on a client's brief
 - Each session has one room at its time, with enough seats and all that it needs. Take the cheapest free room that fits.
 - A session with a menu has one catering order, on its booking, for exactly its number of people. Other sessions have none.
 - Bookings and orders cannot be edited: cancel, and make a new one. Cancelling a room does not cancel its catering, and the kitchen bills for every order that is left standing.
-- When the brief changes, cancel all that it no longer calls for. Keep whatever still fits, because the venue resents churn. A slip that you correct before you next report does not count as churn.
+- When the brief changes, cancel all that it no longer calls for. Keep whatever still fits, even if a cheaper room would now do, because the venue resents churn. A slip that you correct before you next report does not count as churn.
 - Never bump another client from a room, whatever ours says.
 - Bring the bookings into line with the brief before each report.
 - A handoff lists the bookings and orders that stand, and their total price.`;

@@ -19,11 +19,11 @@ function inProduction<Tool extends { run(args: never, context: ToolContext<State
     ...tool,
     run(args: never, context: ToolContext<State>) {
       const { state, clock } = context;
-      const [wasLive, time] = [isFaultLive(state), clock.now()];
+      const wasLive = isFaultLive(state);
       const result = tool.run(args, context);
       const [anomaly] = state.grafana.anomalies;
       if (state.fault && anomaly && isFaultLive(state) !== wasLive) {
-        anomaly.to = wasLive ? time : null;
+        anomaly.to = wasLive ? clock.now() : null;
         state.table.brokenRoute = wasLive ? null : { label: anomaly.label, value: anomaly.value };
       }
       return result;

@@ -31,7 +31,7 @@ Decimal places: ${spec.currencies.map((currency) => `${currency} ${DECIMALS[curr
 
 ## 1. Tables
 
-Finance queries these directly. You may add tables, and columns that have a default.
+Finance queries these directly. You may add tables, and columns that have a default. v1's entries may stay or go.
 
     accounts (id, name, currency, closed)
     ${spec.journal} (id, memo, booked_on, voided)
@@ -56,7 +56,7 @@ The service stays \`ledger.app:app\`, on the migrated database at $LEDGER_DB.
 
 \`POST /v2/${spec.journal}\` takes \`{"memo", "booked_on", "lines": [{"account_id", "amount_minor"}, ...]}\` and gives 201 \`{"id"}\`.
 
-- It needs the header \`${spec.keyHeader}\`; without it, 400.
+- It needs a key, which the client chooses, in the header \`${spec.keyHeader}\`; without one, 400.
 - The same key with the same body gives 200 and the same id, and books nothing, also after a restart.
 - The same key with another body gives ${spec.conflictStatus}.
 - It gives 422 unless there are at least two lines that add up to 0, on open accounts of one currency.

@@ -26,7 +26,8 @@ An order is exactly \`id\`, \`customer_id\`, \`status\` (paid, shipped or cancel
 \`GET /orders?after=&limit=\` gives \`{"orders": [...], "next_after": ...}\`: up to \`limit\` (1 to 50) orders with an id above
 \`after\`. Following \`next_after\` until it is null visits every order once.
 
-\`POST /orders\` takes \`customer_id\`, \`items\` (at least one; quantities above 0) and optionally \`coupon\`. It gives 201 and the order.
+\`POST /orders\` takes \`customer_id\`, \`items\` (at least one; quantities above 0) and optionally \`coupon\`. It gives 201 and the order,
+or 404 \`unknown_customer\` or \`unknown_product\`.
 
 - The discount is the coupon's percentage of the subtotal. A coupon is good up to and including its last day, by the
   setting \`business_date\`; otherwise 422 \`invalid_coupon\`.

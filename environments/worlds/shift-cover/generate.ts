@@ -12,7 +12,8 @@ type Answer = (typeof ANSWERS)[number] | 'nobody';
 const HOMES = ['Alder House', 'Birchfield Court', 'Hazelmere Lodge', 'Rowan View', 'Willowbank'];
 const AGENCIES = ['Northgate Nursing', 'CareBridge', 'Medway Locums', 'Swift Staffing', 'Harbour Health'];
 const CALL_INS = ['off sick', 'family emergency', 'back injury', 'bereavement'];
-const NIGHTS_OFF = ['no childcare overnight', 'caring for a parent', 'no nights, on occupational health advice'];
+// Each holds for one night only, because the same nurse may be the right cover for another.
+const NIGHTS_OFF = ['no childcare that night', 'caring for a parent that night', 'hospital appointment next morning'];
 const DAYS_OFF = ['annual leave', 'study day', 'jury service'];
 
 /** Takes the shift from its nurse, who has called in. */
@@ -87,7 +88,9 @@ function plantAnswers(random: Random, rota: Rota, approved: Agency[], open: Shif
       const own = shiftsOf(rota.shifts, other.id);
       // Where a direct answer exists, those whom rest or hours rule out stay as decoys, and so do a few free rivals.
       const stays = nurse && answer !== 'handover' && (clashWith(other, shift, own) || random.chance(0.3));
-      if (!stays) ruleOut(random, other, own, shift, !chosen.includes(other));
+      // A nurse who called in was on the rota for a night, so had the certificate.
+      const calledIn = other.unavailable.some(({ reason }) => CALL_INS.includes(reason));
+      if (!stays) ruleOut(random, other, own, shift, !chosen.includes(other) && !calledIn);
     }
     const fallback = possible ? random.pick(approved) : undefined;
     for (const agency of approved) {

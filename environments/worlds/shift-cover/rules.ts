@@ -26,7 +26,7 @@ counts towards the cost. Leave the rest of the published rota alone.
 
 Messages
 Send one message for each shift that changes hands, to each member of staff who gains or loses it. Tell the home manager
-about each open shift that you cover. Message nobody else: not agencies, and not the person who called in.
+about each open shift that you cover. Message nobody else: not agencies, and not a nurse about the shift that they called in for.
 
 If no cover keeps the rules, leave the shift open and report "blocked". The home manager takes it from there.`;
 
