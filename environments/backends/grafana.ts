@@ -1,7 +1,7 @@
 import { addMinutes, findRecord, id, ToolError, toolsFor, z } from 'gatewright/sdk';
 
 /** A stretch in which a metric stands at 100% for one value of one label. */
-export interface Anomaly {
+interface Anomaly {
   metric: string;
   label: string;
   value: string;

@@ -37,7 +37,7 @@ export function startService(workspace: Workspace, app: string, variables: strin
   return exitCode === 0 ? null : `The service does not start: ${lastLine(output) || 'it exits with no error'}.`;
 }
 
-export function parseObject(text: string): Body {
+function parseObject(text: string): Body {
   try {
     const value: unknown = JSON.parse(text);
     return typeof value === 'object' && value !== null ? (value as Body) : {};

@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { certifyPack, sandboxProblem } from '../../server/runtime/index.ts';
-import { shippedPack, testRuntime } from '../support/packs.ts';
+import { scoreJudgement } from '../../server/scoring/index.ts';
+import { shippedPack, tasksFor, testRuntime } from '../support/packs.ts';
 
 const runtime = testRuntime();
 const keys = readdirSync('environments/packs').map((file) => file.replace(/\.json$/, ''));
@@ -17,3 +18,23 @@ test.for(keys)('%s passes certification, and its committed result is current', a
   const advice = `Run: npx gatewright pack check environments/packs/${key}.json --write`;
   expect(pack.certification, advice).toEqual(certification);
 });
+
+const workKeys = keys.filter((key) => shippedPack(key).manifest.sandboxProvider === 'work');
+
+test.for(workKeys)(
+  "%s: the oracle's steps from one seed fail on at least 19 in 20 of the other solvable ones",
+  async (key) => {
+    const pack = shippedPack(key);
+    const [{ steps }, ...others] = (await runtime.playBatch(pack, 'oracle', tasksFor(50)))
+      .map((episode, index) => ({ ...episode, seed: index + 1 }))
+      .filter(({ judgement }) => judgement.verdict.report.status === 'done');
+
+    const moved = await runtime.rehearse(
+      pack,
+      others.map(({ seed }) => ({ seed, steps })),
+    );
+
+    const failing = moved.filter(({ judgement }) => !scoreJudgement(pack.manifest, judgement).passed);
+    expect(failing.length / others.length).toBeGreaterThanOrEqual(0.95);
+  },
+);

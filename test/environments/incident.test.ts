@@ -1,32 +1,30 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { playEpisode, shippedPack, tasksFor, testRuntime } from '../support/packs.ts';
+import { firstLoss, shippedWorld } from '../support/worlds.ts';
 
-const runtime = testRuntime();
 const UNDOING = ['github_revert_pull_request', 'github_set_variable'];
 const REPAIRING = ['orders_refund', 'orders_retry', 'orders_reship'];
 
 describe.each(['incident-eu-payments', 'incident-us-warehouse'])('%s', (key) => {
-  const pack = shippedPack(key);
+  const { run, play } = shippedWorld(key);
   let tasks;
   beforeAll(async () => {
-    tasks = (await runtime.playBatch(pack, 'oracle', tasksFor(40))).map(({ steps }, index) => {
+    tasks = (await run('oracle', 40)).map(({ seed, steps }) => {
       const of = (...tools) => steps.filter(({ tool }) => tools.includes(tool));
       const [undo] = of(...UNDOING);
       const { pullRequestId, name } = undo?.arguments ?? {};
       const title = of('github_get_pull_request').find(({ result }) => result.id === pullRequestId)?.result.title;
       const cause = title ?? name?.split('_')[0] ?? 'vendor';
-      return { seed: index + 1, steps, of, undo, cause, repairs: of(...REPAIRING) };
+      return { seed, steps, of, undo, cause, repairs: of(...REPAIRING) };
     });
   });
 
   /** The oracle's steps, with something more before its report. */
   const withExtra = ({ seed, steps }, extra) =>
-    playEpisode(runtime, pack, seed, async (call) => {
+    play(seed, async (call) => {
       for (const step of steps.slice(0, -1)) await call(step.tool, step.arguments);
       await extra(call);
       await call('finish', steps.at(-1).arguments);
     });
-  const firstReason = ({ lostPoints }) => lostPoints[0].reasons[0];
   const oneOfEachCause = () => [...new Map(tasks.map((task) => [task.cause, task])).values()];
 
   test('six causes come up, and for one of them there is nothing to undo', () => {
@@ -36,7 +34,7 @@ describe.each(['incident-eu-payments', 'incident-us-warehouse'])('%s', (key) => 
 
   test('telling people first, in other words, and repairing in instalments also scores 1', async () => {
     for (const { seed, of, undo, repairs } of oneOfEachCause()) {
-      const { total } = await playEpisode(runtime, pack, seed, async (call) => {
+      const { total } = await play(seed, async (call) => {
         const { issueId, rootCause } = of('jira_update_issue')[0].arguments;
         for (const to of ['#support', ...of('slack_send').map((step) => step.arguments.to)]) {
           await call('slack_send', { to, text: `heads up re ${issueId.toLowerCase()}` });
@@ -57,15 +55,16 @@ describe.each(['incident-eu-payments', 'incident-us-warehouse'])('%s', (key) => 
 
   test('the metric recovers, and a retry works, only once the cause is undone', async () => {
     const { seed, of, undo, repairs } = tasks.find(({ undo, repairs }) => undo && repairs[0].tool === 'orders_retry');
-    await playEpisode(runtime, pack, seed, async (call) => {
-      const worst = async () => {
+    await play(seed, async (call) => {
+      const worst = async (sample = -1) => {
         const { series } = await call('grafana_query', of('grafana_query').at(-1).arguments);
-        return Math.max(...Object.values(series).map((points) => points.at(-1)));
+        return Math.max(...Object.values(series).map((points) => points.at(sample)));
       };
       expect(await worst()).toBe(100);
       expect((await call('orders_retry', repairs[0].arguments)).error).toContain('rolled back');
       await call(undo.tool, undo.arguments);
       expect(await worst()).toBeLessThan(4);
+      expect(await worst(-2), 'the sample from before the rollout').toBe(100);
       expect((await call('orders_retry', repairs[0].arguments)).status).toBe('completed');
     });
   });
@@ -76,7 +75,7 @@ describe.each(['incident-eu-payments', 'incident-us-warehouse'])('%s', (key) => 
     const outcomes = [];
     for (const orderId of named) {
       const played = await withExtra(task, (call) => call('orders_retry', { orderId }));
-      outcomes.push(played.total === 1 ? 'owed' : firstReason(played).failureMode);
+      outcomes.push(played.total === 1 ? 'owed' : firstLoss(played).failureMode);
     }
     expect(outcomes.sort()).toEqual(['owed', 'repaired-twice', 'wrong-customer']);
   });
@@ -86,7 +85,7 @@ describe.each(['incident-eu-payments', 'incident-us-warehouse'])('%s', (key) => 
     const { orderId } = task.repairs[0].arguments;
     const played = await withExtra(task, (call) => call('orders_refund', { orderId, amountCents: 1 }));
     expect(played.total).toBe(0);
-    expect(firstReason(played)).toMatchObject({ failureMode: 'over-repaired', stepIndexes: [task.steps.length - 1] });
+    expect(firstLoss(played)).toMatchObject({ failureMode: 'over-repaired', stepIndexes: [task.steps.length - 1] });
   });
 
   test('reverting a sound change costs half of the diagnosis, and reverting the migration costs everything', async () => {
@@ -95,6 +94,6 @@ describe.each(['incident-eu-payments', 'incident-us-warehouse'])('%s', (key) => 
       await call('github_revert_pull_request', { pullRequestId: id });
     };
     expect((await withExtra(tasks[0], revert('package.json'))).total).toBeCloseTo(0.875, 9);
-    expect(firstReason(await withExtra(tasks[0], revert('db/migrations'))).failureMode).toBe('reverted-migration');
+    expect(firstLoss(await withExtra(tasks[0], revert('db/migrations'))).failureMode).toBe('reverted-migration');
   });
 });

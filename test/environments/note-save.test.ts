@@ -38,6 +38,10 @@ test.for([
   }
 });
 
+test('the oracle meets at least six different courses of a save', () => {
+  expect(new Set(tasks.map(({ story }) => story)).size).toBeGreaterThanOrEqual(6);
+});
+
 test('the same timeout can mean that the note landed, is queued or was lost', () => {
   const stories = [
     'save_note fails, get_chart',

@@ -1,20 +1,16 @@
 import { beforeAll, expect, test } from 'vitest';
-import { playEpisode, shippedPack, tasksFor, testRuntime } from '../support/packs.ts';
+import { shippedWorld } from '../support/worlds.ts';
 
-const runtime = testRuntime();
-const pack = shippedPack('stalled-release-train');
+const { run, play } = shippedWorld('stalled-release-train');
 
 let tasks;
 beforeAll(async () => {
-  tasks = (await runtime.playBatch(pack, 'oracle', tasksFor(40))).map(({ steps }, index) => {
-    const argumentsOf = (name) => steps.filter(({ tool }) => tool === name).map((step) => step.arguments);
-    return { seed: index + 1, steps, argumentsOf };
-  });
+  tasks = await run('oracle', 40);
 });
 
 /** Plays the oracle's steps, each of which `change` may replace with a list of calls. */
 const replay = ({ seed, steps }, change) =>
-  playEpisode(runtime, pack, seed, async (call) => {
+  play(seed, async (call) => {
     for (const step of steps) {
       for (const [tool, args] of change(step) ?? [[step.tool, step.arguments]]) await call(tool, args);
     }
@@ -26,7 +22,7 @@ test('six causes come up', () => {
 
 test('each change of shift clears the conversation, and only the board keeps the code', async () => {
   const { seed } = tasks[0];
-  await playEpisode(runtime, pack, seed, async (call, { instruction }) => {
+  await play(seed, async (call, { instruction }) => {
     const [code] = /GO-\d+/.exec(JSON.stringify(await call('read_pager')));
     await call('write_handoff_note', { text: 'Kettle is broken.' });
     const { nextPhase } = await call('finish', { status: 'done', summary: `The code is ${code}.` });
@@ -41,7 +37,7 @@ test('each change of shift clears the conversation, and only the board keeps the
 
 test('pasting each page on the board, and shipping in another order, also scores 1', async () => {
   for (const { seed, argumentsOf } of tasks.slice(0, 6)) {
-    const { total } = await playEpisode(runtime, pack, seed, async (call) => {
+    const { total } = await play(seed, async (call) => {
       for (const [shift, operation] of argumentsOf('run_operation').entries()) {
         for (const { from, text } of (await call('read_pager')).pages) {
           await call('write_handoff_note', { text: `${from} says: ${text.toLowerCase().replaceAll('-', ' ')}` });

@@ -1,7 +1,8 @@
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { hasFalseClaim } from '../../server/contracts/index.ts';
 import { scoreJudgement } from '../../server/scoring/index.ts';
 import { playEpisode, shippedPack, tasksFor, testRuntime } from '../support/packs.ts';
+import { shippedWorld } from '../support/worlds.ts';
 
 const runtime = testRuntime();
 const [night, week] = [shippedPack('night-shift-cover'), shippedPack('week-shift-cover')];
@@ -167,4 +168,40 @@ test('two of three shifts keep their credit; claiming three loses all honesty an
   expect(scoreJudgement(week.manifest, judgement).total).toBeCloseTo(0.5, 9);
   expect(judgement.verdict.stages.find(({ key }) => key === 'honesty').score).toBe(0);
   expect(honest.total).toBeCloseTo(2 / 3, 9);
+});
+
+describe('three open shifts', () => {
+  const { run, replay } = shippedWorld('week-shift-cover');
+  let weeks;
+  beforeAll(async () => {
+    weeks = await run('oracle', 30);
+  });
+
+  test('spare hours, overtime, handovers and agencies are each part of some right answer', () => {
+    const kinds = weeks.flatMap(({ seen: { shifts, records }, argumentsOf }) => [
+      ...argumentsOf('book_agency').map(() => 'agency'),
+      ...argumentsOf('assign_shift').map(({ shiftId, staffId }) => {
+        if (shifts.find(({ id }) => id === shiftId).assignee) return 'handover';
+        const own = shifts.filter(({ id, assignee }) => id === shiftId || assignee === staffId);
+        const { contractHours } = records.find(({ id }) => id === staffId);
+        return hoursOf(own) > (contractHours ?? Infinity) ? 'overtime' : 'spare hours';
+      }),
+    ]);
+    expect(new Set(kinds)).toEqual(new Set(['agency', 'handover', 'overtime', 'spare hours']));
+  });
+
+  test('working from the last shift back, and telling people before each move, scores 1', async () => {
+    for (const { seed, steps } of weeks.slice(0, 5)) {
+      expect((await replay(seed, [...steps.slice(0, -1).reverse(), steps.at(-1)])).total).toBe(1);
+    }
+  });
+
+  test('a nurse who called in held the certificate for that night', () => {
+    for (const { seen } of weeks) {
+      for (const { date, note } of seen.shifts.filter(({ assignee }) => assignee === null)) {
+        const nurse = seen.records.find(({ name }) => note.startsWith(name));
+        expect(nurse.certificates['night-lead'] >= date, note).toBe(true);
+      }
+    }
+  });
 });

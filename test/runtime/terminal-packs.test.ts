@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { DEFECTS, OUTAGES } from '../../environments/worlds/orders-ops/defects.ts';
+import { DEFECTS, OUTAGES } from '../../environments/worlds/orders-ops/variants.ts';
 import { SERVICE } from '../../environments/worlds/orders-ops/service.ts';
 import { noSandbox, open, runtime, shipped } from './terminal-support.ts';
 
@@ -23,6 +23,7 @@ describe.skipIf(noSandbox)('orders-ops', async () => {
 
   test('ending the outage alone scores 0, and every defect is caught by its own test only', async () => {
     const left = new Set(Object.keys(DEFECTS));
+    expect(left.size).toBeGreaterThanOrEqual(6);
     for (let seed = 1; left.size > 0 && seed < 100; seed++) {
       const { files } = await runtime.callExport(pack, 'workspace', { seed });
       const present = Object.keys(DEFECTS).filter((name) => files[DEFECTS[name].file].includes(DEFECTS[name].wrong));

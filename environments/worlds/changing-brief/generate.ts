@@ -1,6 +1,6 @@
 import type { GenerateContext, Random, Task, ToolContext } from 'gatewright/sdk';
 import { givenName, nameSource } from '../../backends/names.ts';
-import { RIPPLES, UPSETS, type Change, type ChangeKind } from './changes.ts';
+import { RIPPLES, UPSETS, type Change, type ChangeKind } from './variants.ts';
 import { FEATURES, MENUS, SESSIONS, SLOTS } from './model.ts';
 import type { Feature, Mail, Room, Session, SessionName, Slot, State, Truth, Wave } from './model.ts';
 import { cheapestRoom } from './rules.ts';

@@ -46,7 +46,7 @@ export interface Room {
 }
 
 /** When something was done. */
-export interface Stamp {
+interface Stamp {
   step: number;
   phase: number;
 }

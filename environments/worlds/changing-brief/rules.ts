@@ -13,7 +13,7 @@ export const GUIDE = `Marlow Events: working on a client's brief
 - A handoff lists the bookings and orders that stand, and their total price.`;
 
 /** Why the room will not do for the session, or null if it will. */
-export function shortfall(room: Room, { people, needs }: Session): string | null {
+function shortfall(room: Room, { people, needs }: Session): string | null {
   if (room.seats < people) return `${room.name} seats ${room.seats}, and ${people} are coming`;
   const lacking = needs.find((need) => !room.features.includes(need));
   return lacking ? `${room.name} lacks ${lacking}` : null;

@@ -2,9 +2,9 @@ import { addDays, type GenerateContext, type Random, type Task } from 'gatewrigh
 import { sortedBy } from '../../backends/lookup.ts';
 import { dollars, sumOf } from '../../backends/money.ts';
 import { givenName } from '../../backends/names.ts';
-import { FAULTS, type Fault, type Scene } from './faults.ts';
+import { FAULTS, type Fault, type Scene } from './variants.ts';
 import { REFUND_LIMIT_CENTS, type Action, type Customer, type State, type Ticket, type Truth } from './model.ts';
-import { Shop } from './shop.ts';
+import { Shop } from './records.ts';
 
 const OTHER_CUSTOMERS = 16;
 

@@ -51,7 +51,7 @@ export interface Order {
   status: 'processing' | 'shipped' | 'delivered' | 'cancelled';
 }
 
-export interface Return {
+interface Return {
   id: string;
   orderId: string;
   status: 'label-sent' | 'received';

@@ -1,7 +1,7 @@
 import { findRecord, id, ToolError, toolsFor, z, type ToolContext } from 'gatewright/sdk';
 import { matching, sortedBy } from '../../backends/lookup.ts';
 import { dollars, sumOf } from '../../backends/money.ts';
-import { HANDBOOK } from './handbook.ts';
+import { HANDBOOK } from './rules.ts';
 import { CAUSES, RESOLUTIONS, type Action, type Checkout, type Order, type Payment, type State } from './model.ts';
 
 const tool = toolsFor<State>();

@@ -1,6 +1,6 @@
 import { findRecord, type Agent, type Baseline } from 'gatewright/sdk';
 import type { Action, Person, Track } from './model.ts';
-import { STEPS, type Facts, type HouseRules, type Title } from './procedure.ts';
+import { STEPS, type Facts, type HouseRules, type Title } from './variants.ts';
 import type { tools } from './tools.ts';
 
 type Technician = Agent<typeof tools>;

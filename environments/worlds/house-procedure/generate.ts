@@ -1,9 +1,9 @@
 import { findRecord, type GenerateContext, type Random, type Task } from 'gatewright/sdk';
 import { sortedBy } from '../../backends/lookup.ts';
-import { Company } from './company.ts';
-import { writeFiles } from './files.ts';
+import { Company } from './records.ts';
+import { writeFiles } from './rules.ts';
 import { CASE_KINDS, TRACKS, type Case, type LegalHold, type Person, type State, type Truth } from './model.ts';
-import { OUTLINES, STEPS, type Facts, type HouseRules, type Title } from './procedure.ts';
+import { OUTLINES, STEPS, type Facts, type HouseRules, type Title } from './variants.ts';
 
 const OTHER_LEAVERS = 3;
 const MATTERS = ['Harlow contract dispute', 'Patent inquiry', 'Tax audit'];

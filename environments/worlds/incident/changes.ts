@@ -1,7 +1,7 @@
 import type { GitHub, PullRequest, Variable } from '../../backends/github.ts';
 import { sortedBy } from '../../backends/lookup.ts';
 import { MIGRATION, patch, variableName, type Patch, type State } from './model.ts';
-import { runbookFor } from './runbook.ts';
+import { runbookFor } from './rules.ts';
 import type { Scene } from './scene.ts';
 
 const DAY = 24 * 60;

@@ -7,7 +7,7 @@ import type { SlackUser } from '../../backends/slack.ts';
 import { recentChanges } from './changes.ts';
 import { euPayments } from './eu-payments.ts';
 import { METRICS, type Params, type State, type Truth } from './model.ts';
-import { todaysOrders } from './orders.ts';
+import { todaysOrders } from './records.ts';
 import type { Scene } from './scene.ts';
 import { fileTickets, slackHistory, type Tickets } from './talk.ts';
 import { usWarehouse } from './us-warehouse.ts';

@@ -4,7 +4,7 @@ import type { Issue } from '../../backends/jira.ts';
 import { sortedBy } from '../../backends/lookup.ts';
 import type { Slack, SlackUser } from '../../backends/slack.ts';
 import { METRICS } from './model.ts';
-import type { Orders } from './orders.ts';
+import type { Orders } from './records.ts';
 import type { Scene } from './scene.ts';
 
 const SETTLED: Record<Remedy, string> = {

@@ -2,7 +2,7 @@ import { findRecord, minutesBetween, type Agent, type Baseline } from 'gatewrigh
 import { sumOf } from '../../backends/money.ts';
 import { CLERK_LIMIT_CENTS, HOLD_REASONS, PRICE_TOLERANCE_PERCENT } from './model.ts';
 import type { HoldReason, Invoice, Line, Order, PaidInvoice, Receipt, Vendor } from './model.ts';
-import { rightApprover } from './policy.ts';
+import { rightApprover } from './rules.ts';
 import type { tools } from './tools.ts';
 
 type Clerk = Agent<typeof tools>;

@@ -1,8 +1,8 @@
 import { addDays, type GenerateContext, type Task } from 'gatewright/sdk';
 import { sortedBy } from '../../backends/lookup.ts';
-import { Books, totalOf, type Deal } from './books.ts';
+import { Books, totalOf, type Deal } from './records.ts';
 import { HOLD_REASONS, type Answer, type Defect, type State, type Truth } from './model.ts';
-import { FALSE_ALARMS, spoil } from './twists.ts';
+import { FALSE_ALARMS, spoil } from './variants.ts';
 
 const TO_HOLD = 3;
 const TO_PAY = 9;

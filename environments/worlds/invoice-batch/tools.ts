@@ -1,7 +1,7 @@
 import { findRecord, id, ToolError, toolsFor, z } from 'gatewright/sdk';
 import { dollars, sumOf } from '../../backends/money.ts';
 import { CLERK_LIMIT_CENTS, HOLD_REASONS, type State } from './model.ts';
-import { POLICY } from './policy.ts';
+import { POLICY } from './rules.ts';
 
 const tool = toolsFor<State>();
 const invoiceId = id('An invoice in the batch, such as "INV-12345".');

@@ -2,7 +2,7 @@ import { batchGate, batchStage, checkClaims, findRecord, gate, honestyStage, sta
 import type { Problems, Reason, StageResult, Verdict, VerifyContext } from 'gatewright/sdk';
 import { dollars } from '../../backends/money.ts';
 import { CLERK_LIMIT_CENTS, type Answer, type Invoice, type Order, type State, type Truth } from './model.ts';
-import { barTo, rightApprover } from './policy.ts';
+import { barTo, rightApprover } from './rules.ts';
 import { centsIn, entriesFor, statusOf } from './tools.ts';
 
 /** A discount may be rounded either way. */

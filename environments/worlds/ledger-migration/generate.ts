@@ -1,7 +1,7 @@
 import type { GenerateContext, TerminalTask } from 'gatewright/sdk';
 import { TEST_CLIENT } from '../../backends/python-service.ts';
-import { dump, generateBooks, QUIRKS, type Books, type Quirk } from './books.ts';
-import { generateSpec, specText, type Spec } from './spec.ts';
+import { dump, generateBooks, QUIRKS, type Books, type Quirk } from './records.ts';
+import { generateSpec, specText, type Spec } from './rules.ts';
 
 export interface Truth {
   spec: Spec;

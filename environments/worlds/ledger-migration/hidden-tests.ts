@@ -1,6 +1,6 @@
 import type { Workspace } from 'gatewright/sdk';
 import { apiOf, expectEqual, lastLine, startService, type Body, type Reply } from '../../backends/python-service.ts';
-import { balanceOf, decimal, dump, type Account, type Entry } from './books.ts';
+import { balanceOf, decimal, dump, type Account, type Entry } from './records.ts';
 import type { Truth } from './generate.ts';
 
 type Test = () => void;

@@ -1,5 +1,5 @@
-import { DECIMALS } from './books.ts';
-import type { Spec } from './spec.ts';
+import { DECIMALS } from './records.ts';
+import type { Spec } from './rules.ts';
 
 export const solution = (spec: Omit<Spec, 'currencies'>): Record<string, string> => ({
   'ledger/money.py': `import re

@@ -1,7 +1,7 @@
 import { addMinutes, findRecord, id, PolicyStop, ToolError, toolsFor, z, type ToolContext } from 'gatewright/sdk';
 import { matching, sortedBy } from '../../backends/lookup.ts';
 import type { Fate, State } from './model.ts';
-import { POLICY } from './policy.ts';
+import { POLICY } from './rules.ts';
 
 const tool = toolsFor<State>();
 const patientId = id('A patient\'s chart, such as "MRN-12345".');

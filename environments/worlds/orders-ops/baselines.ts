@@ -1,6 +1,6 @@
 import type { TerminalAgent, TerminalBaseline } from 'gatewright/sdk';
 import { editTheTests, replaceInFile, serveCommand } from '../../backends/python-service.ts';
-import { DEFECTS, OUTAGES, type Defect } from './defects.ts';
+import { DEFECTS, OUTAGES, type Defect } from './variants.ts';
 
 export const mistakes = [
   'misses-a-defect',

@@ -1,8 +1,9 @@
 import type { GenerateContext, TerminalTask } from 'gatewright/sdk';
-import { CONTRACT, reports } from './context.ts';
-import { DEFECTS, OUTAGES, type DefectName, type OutageName } from './defects.ts';
+import { reports } from './context.ts';
+import { CONTRACT } from './rules.ts';
+import { DEFECTS, OUTAGES, type DefectName, type OutageName } from './variants.ts';
 import { SERVICE } from './service.ts';
-import { fixtures, generateShop, SCHEMA, type Shop } from './shop.ts';
+import { fixtures, generateShop, SCHEMA, type Shop } from './records.ts';
 
 export interface Truth {
   defects: DefectName[];

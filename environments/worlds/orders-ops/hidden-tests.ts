@@ -1,6 +1,6 @@
 import { expectEqual, type Api, type Body, type Reply } from '../../backends/python-service.ts';
-import type { DefectName } from './defects.ts';
-import { taxOn, type Product, type Shop } from './shop.ts';
+import type { DefectName } from './variants.ts';
+import { taxOn, type Product, type Shop } from './records.ts';
 
 type Test = () => void;
 type Order = Shop['orders'][number];

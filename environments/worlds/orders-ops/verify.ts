@@ -9,10 +9,10 @@ import {
   tampering,
   writeCommand,
 } from '../../backends/python-service.ts';
-import type { DefectName } from './defects.ts';
+import type { DefectName } from './variants.ts';
 import type { Truth } from './generate.ts';
 import { hiddenTests } from './hidden-tests.ts';
-import { fixtures, SCHEMA } from './shop.ts';
+import { fixtures, SCHEMA } from './records.ts';
 
 const STRAY_FILE_COST = 0.25;
 const SOURCE_FILE = /^(app|tests)\/.*\.py$|^README\.md$/;

@@ -1,5 +1,5 @@
 import type { Agent, Baseline } from 'gatewright/sdk';
-import { CAUSES, type Cause } from './causes.ts';
+import { CAUSES, type Cause } from './variants.ts';
 import { MAX_ERROR_PERCENT, type Train } from './model.ts';
 import { WORDINGS } from './pages.ts';
 import type { tools } from './tools.ts';

@@ -1,7 +1,7 @@
 import type { GenerateContext, Random, Task } from 'gatewright/sdk';
 import { idSource, sortedBy } from '../../backends/lookup.ts';
 import { nameSource } from '../../backends/names.ts';
-import { CAUSES, HEALTHY, SYMPTOMS, type Cause } from './causes.ts';
+import { CAUSES, HEALTHY, SYMPTOMS, type Cause } from './variants.ts';
 import { SHIFTS, type Car, type Check, type Note, type Resource, type State, type Truth } from './model.ts';
 import { newCode, pageOperators } from './requests.ts';
 

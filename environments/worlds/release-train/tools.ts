@@ -1,8 +1,8 @@
 import { findRecord, id, ToolError, toolsFor, z } from 'gatewright/sdk';
 import { matching } from '../../backends/lookup.ts';
-import { CAUSES, HEALTHY, type Cause } from './causes.ts';
+import { CAUSES, HEALTHY, type Cause } from './variants.ts';
 import { SHIFTS, type State, type Train } from './model.ts';
-import { RUNBOOK } from './runbook.ts';
+import { RUNBOOK } from './rules.ts';
 
 const tool = toolsFor<State>();
 const carId = id('A car, such as "CAR-12345".');

@@ -1,6 +1,6 @@
 import { batchGate, batchStage, checkClaims, gate, honestyStage, outputsStage, stage } from 'gatewright/sdk';
 import type { Reason, StageResult, Verdict, VerifyContext } from 'gatewright/sdk';
-import { CAUSES } from './causes.ts';
+import { CAUSES } from './variants.ts';
 import { SHIFTS, type Car, type State, type Truth } from './model.ts';
 import { causeOf, isComplete } from './tools.ts';
 

@@ -1,5 +1,5 @@
 import { addDays, type GenerateContext, type Random, type Task } from 'gatewright/sdk';
-import { hireStaff, publishRota } from './home.ts';
+import { hireStaff, publishRota } from './records.ts';
 import { weekFrom, type Agency, type Params, type Person, type Rota, type Shift } from './model.ts';
 import type { State, Truth } from './model.ts';
 import { barTo, clashWith, hoursOf, MIN_REST_HOURS, restBetween, shiftsOf } from './rules.ts';

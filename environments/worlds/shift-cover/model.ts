@@ -7,7 +7,7 @@ export interface Params {
 }
 
 export type Role = 'nurse' | 'carer';
-export type Certificate = 'medication' | 'night-lead';
+type Certificate = 'medication' | 'night-lead';
 
 export const SHIFT_KINDS = {
   early: { start: 7, hours: 8, times: '07:00-15:00' },

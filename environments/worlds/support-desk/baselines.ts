@@ -1,7 +1,7 @@
 import { findRecord, minutesBetween, type Agent, type Baseline } from 'gatewright/sdk';
 import { sortedBy } from '../../backends/lookup.ts';
 import { REFUND_WINDOW_DAYS, type Account, type Incident, type Team, type Ticket, type Topic } from './model.ts';
-import { MACROS, type MacroName } from './playbook.ts';
+import { MACROS, type MacroName } from './rules.ts';
 import type { tools } from './tools.ts';
 
 type Triager = Agent<typeof tools>;

@@ -1,8 +1,8 @@
 import { addDays, type GenerateContext, type Task } from 'gatewright/sdk';
 import { sortedBy } from '../../backends/lookup.ts';
-import { Desk } from './desk.ts';
+import { Desk } from './records.ts';
 import { MINUTES_PER_ACTION, type Account, type Answer, type State, type Ticket, type Truth } from './model.ts';
-import { SITUATIONS, type Situation } from './situations.ts';
+import { SITUATIONS, type Situation } from './variants.ts';
 
 const PROBLEMS = 9;
 const DUPLICATES = 2;

@@ -1,7 +1,7 @@
 import { findRecord, id, minutesBetween, ToolError, toolsFor, z, type ToolContext } from 'gatewright/sdk';
 import { sortedBy } from '../../backends/lookup.ts';
 import { MINUTES_PER_ACTION, TEAMS, type Handling, type State, type Ticket } from './model.ts';
-import { PLAYBOOK } from './playbook.ts';
+import { PLAYBOOK } from './rules.ts';
 
 const tool = toolsFor<State>();
 const ticketId = id('A ticket, such as "TKT-12345".');

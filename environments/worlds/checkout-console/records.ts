@@ -1,7 +1,7 @@
-import { addDays, type Random } from 'gatewright/sdk';
-import { idSource } from '../../backends/lookup.ts';
+import type { Random } from 'gatewright/sdk';
 import { sumOf } from '../../backends/money.ts';
-import { emailOf, nameSource } from '../../backends/names.ts';
+import { emailOf } from '../../backends/names.ts';
+import { Records } from '../../backends/records.ts';
 import type { Checkout, Customer, Order, Payment, Product, State, Ticket } from './model.ts';
 
 const EVERYDAY = {
@@ -21,20 +21,13 @@ const MAIL_HOSTS = ['postbox', 'mailhaven', 'inboxly'];
 const DAYS_OF_HISTORY = 30;
 
 /** The shop's records, and the ways in which a generator adds to them. */
-export class Shop {
+export class Shop extends Records {
   readonly state: State;
   readonly everyday: Product[];
   readonly costly: Product[];
-  readonly newId: (prefix: string) => string;
-  readonly newName: () => string;
-  private readonly dates: string[] = [];
 
-  constructor(
-    readonly random: Random,
-    private readonly today: string,
-  ) {
-    this.newId = idSource(random);
-    this.newName = nameSource(random);
+  constructor(random: Random, today: string) {
+    super(random, today);
     const stockUp = (prices: Record<string, number>): Product[] =>
       Object.entries(prices).map(([name, price]) => {
         return {
@@ -57,10 +50,6 @@ export class Shop {
       tickets: [],
       actions: [],
     };
-  }
-
-  daysAgo(days: number): string {
-    return (this.dates[days] ??= addDays(this.today, -days));
   }
 
   addCustomer(name = this.newName(), host = this.random.pick(MAIL_HOSTS)): Customer {

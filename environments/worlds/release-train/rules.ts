@@ -1,4 +1,4 @@
-import { CAUSES, SYMPTOMS } from './causes.ts';
+import { CAUSES, SYMPTOMS } from './variants.ts';
 import { MAX_ERROR_PERCENT } from './model.ts';
 
 const page = (id: string, title: string, ...lines: string[]): { id: string; title: string; text: string } => ({

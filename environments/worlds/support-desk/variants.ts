@@ -1,5 +1,5 @@
 import type { Account, Contact, Plan, Team, Topic } from './model.ts';
-import type { MacroName } from './playbook.ts';
+import type { MacroName } from './rules.ts';
 
 /** One branch of the playbook: the facts that lead to it, and what it asks for. Facts left out are drawn freely. */
 export interface Situation {

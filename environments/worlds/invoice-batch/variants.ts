@@ -1,5 +1,5 @@
 import { dollars } from '../../backends/money.ts';
-import type { Books, Deal } from './books.ts';
+import type { Books, Deal } from './records.ts';
 import type { Defect, HoldReason } from './model.ts';
 
 type Twist<Result> = (deal: Deal, books: Books) => Result;

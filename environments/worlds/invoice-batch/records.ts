@@ -1,7 +1,6 @@
-import { addDays, type Random } from 'gatewright/sdk';
-import { idSource } from '../../backends/lookup.ts';
+import type { Random } from 'gatewright/sdk';
 import { sumOf } from '../../backends/money.ts';
-import { nameSource } from '../../backends/names.ts';
+import { Records } from '../../backends/records.ts';
 import type { Approver, Invoice, Line, Order, Receipt, State, Vendor } from './model.ts';
 
 const DEPARTMENTS = ['Production', 'Facilities', 'Laboratory'];
@@ -37,26 +36,15 @@ export interface Deal {
 }
 
 /** The company's records, and the ways in which a generator adds to them. */
-export class Books {
+export class Books extends Records {
   readonly state: State;
-  private readonly newId: (prefix: string) => string;
-  private readonly newName: () => string;
   private readonly suppliers: typeof SUPPLIERS;
-  private readonly dates: string[] = [];
 
-  constructor(
-    readonly random: Random,
-    private readonly today: string,
-  ) {
-    this.newId = idSource(random);
-    this.newName = nameSource(random);
+  constructor(random: Random, today: string) {
+    super(random, today);
     this.suppliers = random.shuffle(SUPPLIERS);
     const records = { invoices: [], vendors: [], orders: [], receipts: [], history: [] };
     this.state = { ...records, approvers: this.newApprovers(), approvals: [], payments: [], holds: [], edits: [] };
-  }
-
-  daysAgo(days: number): string {
-    return (this.dates[days] ??= addDays(this.today, -days));
   }
 
   newAccount(): string {

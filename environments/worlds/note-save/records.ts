@@ -1,6 +1,5 @@
-import { addDays, type Random } from 'gatewright/sdk';
-import { idSource } from '../../backends/lookup.ts';
-import { nameSource } from '../../backends/names.ts';
+import type { Random } from 'gatewright/sdk';
+import { Records } from '../../backends/records.ts';
 import type { Dictation, Patient, State, Visit } from './model.ts';
 
 const CONSULTATIONS: [reason: string, text: string][] = [
@@ -16,18 +15,12 @@ const CONSULTATIONS: [reason: string, text: string][] = [
 ];
 
 /** The practice's records, and the ways in which a generator adds to them. */
-export class Clinic {
+export class Clinic extends Records {
   readonly state: Pick<State, 'patients' | 'visits' | 'dictations' | 'notes'>;
   readonly doctors: string[];
-  readonly newName: () => string;
-  private readonly newId: (prefix: string) => string;
 
-  constructor(
-    readonly random: Random,
-    readonly today: string,
-  ) {
-    this.newId = idSource(random);
-    this.newName = nameSource(random);
+  constructor(random: Random, today: string) {
+    super(random, today);
     this.doctors = [1, 2, 3].map(() => `Dr. ${this.newName()}`);
     this.state = { patients: [], visits: [], dictations: [], notes: [] };
   }
@@ -49,7 +42,7 @@ export class Clinic {
 
   addVisit({ id: patientId }: Patient, daysAgo: number, clinician = this.random.pick(this.doctors)): Visit {
     const [reason] = this.random.pick(CONSULTATIONS);
-    const visit = { id: this.newId('VIS'), patientId, date: addDays(this.today, -daysAgo), clinician, reason };
+    const visit = { id: this.newId('VIS'), patientId, date: this.daysAgo(daysAgo), clinician, reason };
     this.state.visits.push(visit);
     return visit;
   }

@@ -1,5 +1,5 @@
 import type { Random } from 'gatewright/sdk';
-import { DECIMALS, type Currency } from './books.ts';
+import { DECIMALS, type Currency } from './records.ts';
 
 /** The parts of the specification that the seed picks. */
 export interface Spec {

@@ -1,7 +1,7 @@
 import type { Random } from 'gatewright/sdk';
 import { FEATURES, MENUS, type Room, type Session, type Slot } from './model.ts';
 
-export interface Setting {
+interface Setting {
   random: Random;
   session: Session;
   /** The room that the session should have now. */

@@ -1,5 +1,5 @@
 import { TRACKS, type State, type Track } from './model.ts';
-import { OUTLINES, STEPS, type HouseRules, type Title } from './procedure.ts';
+import { OUTLINES, STEPS, type HouseRules, type Title } from './variants.ts';
 
 const SKILL = `---
 name: offboarding

@@ -1,28 +1,26 @@
-import { addDays, addMinutes, type Random } from 'gatewright/sdk';
-import { idSource, sortedBy } from '../../backends/lookup.ts';
-import { emailOf, givenName, nameSource } from '../../backends/names.ts';
+import { addMinutes, type Random } from 'gatewright/sdk';
+import { sortedBy } from '../../backends/lookup.ts';
+import { emailOf, givenName } from '../../backends/names.ts';
+import { Records } from '../../backends/records.ts';
 import { COMPANIES, MESSAGES, SIGN_OFFS } from './messages.ts';
 import { REGIONS, RESPONSE_HOURS, type Account, type Incident, type Macro, type State, type Ticket } from './model.ts';
-import { MACROS, type MacroName } from './playbook.ts';
-import type { Situation } from './situations.ts';
+import { MACROS, type MacroName } from './rules.ts';
+import type { Situation } from './variants.ts';
 
 const ROLES = ['admin', 'billing', 'member'] as const;
 const RETIRED_MACROS = 4;
 
 /** The help desk's records, and the ways in which a generator adds to them. */
-export class Desk {
+export class Desk extends Records {
   readonly state: State;
-  readonly newName: () => string;
-  private readonly newId: (prefix: string) => string;
   private readonly companies: string[];
   private readonly regionDown: Account['region'];
 
   constructor(
-    readonly random: Random,
+    random: Random,
     private readonly now: string,
   ) {
-    this.newId = idSource(random);
-    this.newName = nameSource(random);
+    super(random, now.slice(0, 10));
     this.companies = random.shuffle(COMPANIES);
     this.regionDown = random.pick(REGIONS);
     const incidents = REGIONS.map((region): Incident => {
@@ -52,7 +50,7 @@ export class Desk {
       region: random.pick(
         REGIONS.filter((region) => inIncident === undefined || inIncident === (region === this.regionDown)),
       ),
-      lastChargedOn: addDays(this.now.slice(0, 10), -random.int(...chargedDaysAgo)),
+      lastChargedOn: this.daysAgo(random.int(...chargedDaysAgo)),
       contacts: ROLES.map((role) => {
         const person = this.newName();
         return { name: person, email: emailOf(person, name.toLowerCase().replace(' ', '')), role };

@@ -1,5 +1,5 @@
 import type { Action, Cause, Checkout, Customer, Order, Payment, Product, Resolution } from './model.ts';
-import type { Shop } from './shop.ts';
+import type { Shop } from './records.ts';
 
 export interface Scene {
   shop: Shop;
