@@ -19,7 +19,7 @@
 
 <div role="status" class="pointer-events-none fixed inset-x-3 bottom-4 z-50 flex flex-col items-center gap-2">
   {#if lost.requests || lost.socket}
-    <div class="panel flex flex-wrap gap-x-2 px-3.5 py-2 shadow-lg">
+    <div class="panel flex flex-wrap gap-x-2 border-accent bg-accent-wash px-3.5 py-2 shadow-lg">
       <Badge status="RUNNING" label="Reconnecting…" /><span class="text-muted">The page will catch up by itself.</span>
     </div>
   {/if}

@@ -61,6 +61,8 @@
     <span class="shrink-0 text-muted tabular-nums" aria-live={cell ? 'polite' : 'off'}>
       {#if cell}
         #{cell.seed}, trial {cell.trial}: {words(resultOf(cell))} {cell.total === null ? '' : score(cell.total)}
+      {:else if view.loading}
+        Loading…
       {:else if seeds < view.plan.seedCount || view.trials < view.plan.trials}
         seeds {count(view.firstSeed)}–{count(view.lastSeed)}{view.trials < view.plan.trials
           ? `, first ${count(view.trials)} trials`

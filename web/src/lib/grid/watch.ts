@@ -47,7 +47,9 @@ const Updates = graphql(
 export async function fillWindow(id: string, pack: string, view: GridWindow): Promise<void> {
   const filter = { pack, minSeed: view.firstSeed, maxSeed: view.lastSeed };
   const most = view.seedsPerPage * view.trials;
+  view.loading = true;
   view.add(await allPages(async (after) => (await query(CellsQuery, { id, filter, after })).run?.episodes, most));
+  view.loading = false;
 }
 
 /** Hands over a run's changes a few times a second, however fast they come. Returns how to stop. */

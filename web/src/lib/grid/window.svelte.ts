@@ -13,6 +13,7 @@ export class GridWindow {
   readonly seedsPerPage: number;
   readonly trials: number;
   firstSeed = $state(0);
+  loading = $state(true);
   /** By seed, then trial. A gap is an episode that has not started. */
   cells = $state.raw<(Cell | undefined)[]>([]);
 

@@ -29,7 +29,7 @@
         Each gate, stage means and reliability, over {plural(report.tasks, 'task')}
       </span>
     {/snippet}
-    <div class="grid border-t max-xl:divide-y xl:grid-cols-[6fr_6fr_4fr] xl:divide-x">
+    <div class="grid border-t *:rounded-none max-xl:divide-y xl:grid-cols-[7fr_6fr_4fr] xl:divide-x">
       <Table label="Gates of {family}" columns={['Gate', 'Kind', '#Pass rate']} minor={['Kind']}>
         {#each report.gates as { gate, environmentVersion: version, passRate } (version.id + gate.key)}
           <tr>
@@ -42,26 +42,28 @@
           </tr>
         {/each}
       </Table>
-      <Table label="Stages of {family}" columns={['Stage', '#Weight', '#Mean, past the gates']} minor={['#Weight']}>
-        {#each report.stages as { stage, environmentVersion: version, meanScore } (version.id + stage.key)}
-          <tr>
-            <td class="fill" title="{stage.label} ({version.key})">
-              {stage.label}
-              {#if severalPacks}<span class="ml-1 text-xs text-muted">{version.key}</span>{/if}
-            </td>
-            <td class="num text-muted">{weight(stage.weight)}</td>
-            <td class="num">
-              <a
-                class="mr-1.5 font-medium hover:underline"
-                href={episodesPath(runId, { pack: version.id, lostOn: `STAGE:${stage.key}` })}
-              >
-                {score(meanScore)}
-              </a>
-              <Bar share={meanScore} />
-            </td>
-          </tr>
-        {/each}
-      </Table>
+      {#if report.stages.length > 0}
+        <Table label="Stages of {family}" columns={['Stage', '#Weight', '#Mean, past the gates']} minor={['#Weight']}>
+          {#each report.stages as { stage, environmentVersion: version, meanScore } (version.id + stage.key)}
+            <tr>
+              <td class="fill" title="{stage.label} ({version.key})">
+                {stage.label}
+                {#if severalPacks}<span class="ml-1 text-xs text-muted">{version.key}</span>{/if}
+              </td>
+              <td class="num text-muted">{weight(stage.weight)}</td>
+              <td class="num">
+                <a
+                  class="mr-1.5 font-medium hover:underline"
+                  href={episodesPath(runId, { pack: version.id, lostOn: `STAGE:${stage.key}` })}
+                >
+                  {score(meanScore)}
+                </a>
+                <Bar share={meanScore} />
+              </td>
+            </tr>
+          {/each}
+        </Table>
+      {:else}<p class="p-3.5 text-muted">This family is scored without stages.</p>{/if}
       <div class="min-w-0 p-3.5">
         {#if report.reliabilityCurve.length > 1}
           <ReliabilityChart curve={report.reliabilityCurve} />

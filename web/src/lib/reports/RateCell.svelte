@@ -4,7 +4,8 @@
 
   let { rate, href }: { rate: Rate; href: string } = $props();
   const [low, high] = $derived([rate.low ?? 0, rate.high ?? 1]);
-  const whole = (share: number): number => Math.round(share * 100);
+  // Rounded outwards, so that a narrow interval never reads as a certainty.
+  const [from, to] = $derived([Math.floor(low * 100 + 1e-9), Math.ceil(high * 100 - 1e-9)]);
 
   function toneOf(value: number): string {
     if (value === 1) return 'text-ink';
@@ -22,7 +23,7 @@
       title="{count(rate.count)} of {count(rate.outOf)}; 95% interval {percent(low)} to {percent(high)}"
     >
       <span class="rounded px-1 font-medium group-hover:underline {toneOf(rate.value)}">{percent(rate.value)}</span>
-      <span class="w-11 text-[11px] text-muted">{whole(low)}–{whole(high)}</span>
+      <span class="w-11 text-[11px] text-muted">{from}–{to}</span>
     </a>
   {/if}
 </td>

@@ -12,6 +12,8 @@
   let { runs, family, agentDigest }: Props = $props();
 
   const MOST_POINTS = 12;
+  // The line fills its height, but a wobble of a point or two must not look like a cliff.
+  const LEAST_SPAN = 0.2;
   const points = $derived(
     runs
       .filter((run) => run.agentDigest === agentDigest && run.status === 'COMPLETED')
@@ -24,7 +26,10 @@
   );
   const [before, latest] = $derived([points.at(-2), points.at(-1)]);
   const x = (index: number): number => 3 + (58 * index) / (points.length - 1);
-  const y = (rate: number): number => 17 - 14 * rate;
+  const rates = $derived(points.map(({ gates }) => gates));
+  const [lowest, highest] = $derived([Math.min(...rates), Math.max(...rates)]);
+  const y = (rate: number): number =>
+    10 - (14 * (rate - (lowest + highest) / 2)) / Math.max(LEAST_SPAN, highest - lowest);
 </script>
 
 {#if before && latest}
@@ -44,10 +49,7 @@
       <circle cx={x(points.length - 1)} cy={y(latest.gates)} r="2.25" class="fill-accent" />
     </svg>
     <span
-      class={[
-        'w-15 group-hover:underline',
-        change < -0.0005 ? 'text-bad' : change > 0.0005 ? 'text-good' : 'text-muted',
-      ]}
+      class="w-15 group-hover:underline"
       title="The change in the share that passed all gates, in percentage points, since the run before. Open it to see whether chance explains it."
     >
       {signedPoints(change)}

@@ -14,7 +14,7 @@
 <section class="panel" aria-label={title}>
   <div class="flex min-h-10 flex-wrap items-center gap-x-3 gap-y-1 border-b px-3.5 py-1.5">
     <h2 class="font-semibold">{title}</h2>
-    {#if hint}<span class="text-xs text-muted max-sm:order-last max-sm:w-full">{hint}</span>{/if}
+    {#if hint}<span class="text-xs text-muted max-sm:order-last">{hint}</span>{/if}
     {#if actions}<div class="ml-auto flex flex-wrap items-center gap-2">{@render actions()}</div>{/if}
   </div>
   <div class={{ 'space-y-3 p-3.5': padded }}>{@render children()}</div>

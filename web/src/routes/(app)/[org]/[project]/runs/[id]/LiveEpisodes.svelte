@@ -63,6 +63,11 @@
     losses = [...newest, ...losses.filter(({ id }) => !newest.some((each) => each.id === id))].slice(0, feedLength);
   }
 
+  const hint = $derived.by(() => {
+    if (isLive(run)) return 'As they arrive';
+    if (losses.length < feedLength) return undefined;
+    return isLive(start) ? 'The latest few' : 'The first few';
+  });
   const nothingLost = $derived.by(() => {
     if (isLive(run)) return 'No episode has lost a point yet.';
     return run.progress.scored > 0 ? 'Every scored episode passed.' : 'No episode was scored.';
@@ -93,7 +98,7 @@
       {/each}
     </div>
   </Panel>
-  <Panel title="Lost points" hint={isLive(run) ? 'As they arrive' : undefined}>
+  <Panel title="Lost points" {hint}>
     {#snippet actions()}<a
         class="link"
         href={episodesPath(run.id, { show: 'not-passed', family: family ?? undefined })}
