@@ -80,7 +80,7 @@
     <Table
       label="Model agents"
       columns={['Name', 'Kind', 'Model', 'Server', 'Key', '#At once', '_Actions']}
-      minor={['Kind', 'Server', 'Key', '#At once']}
+      minor={['Kind', 'Model', 'Server', 'Key', '#At once']}
     >
       {#each data.agents as agent (agent.id)}
         {const { id, name, settings } = $derived(agent)}

@@ -17,7 +17,7 @@
         <td>{actor}</td>
         <td><code class="font-semibold">{action}</code></td>
         <td>{subject}</td>
-        <td class="w-full min-w-56 whitespace-normal text-muted wrap-anywhere"><code>{inline(details)}</code></td>
+        <td class="w-full min-w-56 text-muted md:whitespace-normal wrap-anywhere"><code>{inline(details)}</code></td>
       </tr>
     {/each}
   </Table>

@@ -80,7 +80,7 @@
   <Table
     label="Members"
     columns={['Name', 'Email', 'Role', 'Projects', 'Joined', '_Actions']}
-    minor={['Name', 'Projects', 'Joined']}
+    minor={['Email', 'Projects', 'Joined']}
   >
     {#each data.members as member (member.id)}
       {const { id, name, email } = $derived(member)}

@@ -65,7 +65,7 @@
         : 'You have no project here yet. Ask an admin for access.'}
     />
   {:else}
-    <Table label="Projects" columns={['Name', 'Slug', 'Status', '_Actions']}>
+    <Table label="Projects" columns={['Name', 'Slug', 'Status', '_Actions']} minor={['Slug', 'Status']}>
       {#each organization.projects as { id, name, slug, archivedAt } (id)}
         <tr>
           <td class="fill"><a class="link" href="/{organization.slug}/{slug}">{name}</a></td>
