@@ -4,7 +4,7 @@ import { page } from '$app/state';
 export type Params = Record<string, string | number | boolean | null | undefined>;
 
 /** The path with these query parameters set, or taken out where they are empty. */
-export function withParams(path: string, params: Params, search = ''): string {
+function withParams(path: string, params: Params, search = ''): string {
   const query = new URLSearchParams(search);
   for (const [name, value] of Object.entries(params)) {
     if ((value ?? '') === '') query.delete(name);
