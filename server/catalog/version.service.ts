@@ -11,7 +11,13 @@ import { asJson, type EnvironmentVersion, type Origin, type Prisma, type Tx } fr
 import { newId } from '../platform/ids.ts';
 import type { Platform, Tenant } from '../platform/platform.ts';
 import { notFound } from '../platform/refusal.ts';
-import { EXPERIENCE_PACK_CATALOG, readShippedPack } from './shipped.ts';
+import { readShippedPack, shippedKeys } from '../platform/shipped-packs.ts';
+
+/** The shipped manifests, less their hidden state. */
+const EXPERIENCE_PACK_CATALOG = shippedKeys().map((key) => {
+  const { hiddenState, ...manifest } = readShippedPack(key).manifest;
+  return manifest;
+});
 
 export interface Version extends Omit<EnvironmentVersion, 'manifest' | 'files' | 'bundle' | 'certification'> {
   manifest: ExperiencePack;

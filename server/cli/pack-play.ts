@@ -5,6 +5,7 @@ import { Command } from 'commander';
 import * as z from 'zod';
 import { InputError, messageOf, parseInput, StepSchema } from '../contracts/index.ts';
 import type { BuiltPack, Json, Score, Step, ToolSpec } from '../contracts/index.ts';
+import { readShippedPack, shippedKeys } from '../platform/shipped-packs.ts';
 import { buildPack, createRuntime, describeWorld, PackFault, readJson, readPack } from '../runtime/index.ts';
 import { toolSpecsOf, type PlayablePack, type Runtime, type Session } from '../runtime/index.ts';
 import { scoreJudgement } from '../scoring/index.ts';
@@ -106,7 +107,7 @@ async function takeTurn(
 
 export const playCommand = new Command('play')
   .description('Try an episode one call at a time, seeing only what an agent sees. Needs no server.')
-  .argument('<pack>', 'a manifest, or a folder with a pack.json')
+  .argument('<pack>', "a manifest, a folder with a pack.json, or an included pack's key")
   .argument('[tool]', 'the tool to call')
   .argument('[arguments]', 'its arguments, as JSON', '{}')
   .option('--seed <number>', 'the task to play', '1')
@@ -115,7 +116,8 @@ export const playCommand = new Command('play')
   .option('--json', 'print the result as JSON')
   .addHelpText('after', HELP)
   .action(async (path: string, tool: string | undefined, args: string, options: Options) => {
-    const built = await buildPack(await readPack(path));
+    const isShipped = !existsSync(path) && shippedKeys().includes(path);
+    const built = isShipped ? readShippedPack(path) : await buildPack(await readPack(path));
     const runtime = createRuntime({ threads: 1 });
     try {
       const turn = await takeTurn(runtime, built, tool === undefined ? null : [tool, parseArguments(args)], options);

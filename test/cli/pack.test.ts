@@ -47,6 +47,10 @@ test('a pack of fixed cases is certified, and can be played one call at a time',
   );
 });
 
+test('an included pack is played by its key', () => {
+  expect(gatewright('pack', 'play', 'invoice-batch').stdout).toMatch(/Tools[^]*finish/);
+});
+
 test.for([
   ['{"input": "a", "expected": "b"}\n{"input": "c"}', 'bad.jsonl, line 2: expected: must be the right answer'],
   ['input,expected', 'bad.jsonl, line 1: each line must be one JSON object'],
