@@ -6,9 +6,9 @@ import { openLogs, playBatch, playStepByStep } from './play.ts';
 import { Slots } from './slots.ts';
 
 // A batch is sized to take about this long, which is how long another organization may have to wait for its slot.
-const BATCH_MS = 250;
+const BATCH_MS = 500;
 const FIRST_BATCH = 10;
-const LARGEST_BATCH = 200;
+const LARGEST_BATCH = 400;
 const LARGEST_CLAIM = 100;
 
 interface Lane {

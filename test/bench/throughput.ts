@@ -36,7 +36,7 @@ export async function scripted() {
 export async function model() {
   const { peer, deployed } = await inTurn({
     peer: () => promptfoo(MODEL_EPISODES, 'model'),
-    deployed: () => withModel(0, (agent) => rateOn(startDeployed, MODEL_EPISODES, { ...agent, concurrency: 200 })),
+    deployed: () => withModel(0, (agent) => rateOn(startDeployed, MODEL_EPISODES, { ...agent, concurrency: 500 })),
   });
   return [against('3,000 episodes through a model that answers at once, deployed', deployed, peer, 1.5)];
 }

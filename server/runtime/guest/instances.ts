@@ -21,6 +21,10 @@ export class Instances {
 
   constructor(readonly limits: Limits) {}
 
+  packOf(id: string): PlayablePack | undefined {
+    return this.kept.get(id)?.pack;
+  }
+
   async get(pack: PlayablePack): Promise<Instance> {
     const kept = this.kept.get(pack.id);
     if (kept && !kept.interpreter.broken) return kept;

@@ -38,7 +38,7 @@ export class WorkEpisode {
   ) {}
 
   static async open(instances: Instances, pack: PlayablePack, seed: number): Promise<WorkEpisode> {
-    // Every message brings its own copy of the bundle. Episodes share the instance's.
+    // A message brings its own copy of the bundle. Episodes share the instance's.
     const episode = new WorkEpisode(instances, (await instances.get(pack)).pack, seed);
     await episode.withState(() => {});
     return episode;

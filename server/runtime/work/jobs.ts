@@ -18,6 +18,8 @@ const PlayedSchema = z.object({
   ending: z.string(),
 });
 
+type Opened = { instruction: string; ended: boolean };
+
 function changesBetween(before: Json, after: Json): StateChange[] {
   return diff({ state: before }, { state: after }, { cyclesFix: false }).map((change) => ({
     path: change.path.slice(1).join('.'),
@@ -103,16 +105,17 @@ export class Jobs {
     }
   }
 
-  async open(
-    session: number,
-    pack: PlayablePack,
-    seed: number,
-    steps: Step[],
-  ): Promise<{ instruction: string; ended: boolean }> {
+  async open(session: number, pack: PlayablePack, seed: number, steps: Step[]): Promise<Opened> {
     const episode = await WorkEpisode.open(this.instances, pack, seed);
     await episode.restore(steps);
     this.sessions.set(session, episode);
     return { instruction: episode.instruction, ended: episode.ended };
+  }
+
+  /** Spares the copy of a bundle that this thread has already. Null when it does not. */
+  async openKnown(session: number, packId: string, seed: number, steps: Step[]): Promise<Opened | null> {
+    const pack = this.instances.packOf(packId);
+    return pack ? this.open(session, pack, seed, steps) : null;
   }
 
   async call(session: number, call: Call): Promise<{ step: Step; ended: boolean }> {

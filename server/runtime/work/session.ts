@@ -20,7 +20,8 @@ export async function openWorkSession(
 ): Promise<Session> {
   const id = ++lastId;
   const steps = [...recorded];
-  const opened = await thread.ask('open', id, pack, seed, steps);
+  const opened =
+    (await thread.ask('openKnown', id, pack.id, seed, steps)) ?? (await thread.ask('open', id, pack, seed, steps));
   const inTurn = pLimit(1);
   const argumentBudget = limits.toolArgumentBytes * EPISODE_ARGUMENT_FACTOR;
   let argumentBytes = steps.reduce((sum, step) => sum + sizeOf(step), 0);
