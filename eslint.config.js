@@ -44,7 +44,7 @@ function layerRules(layer, position) {
 }
 
 export default defineConfig(
-  globalIgnores(['dist', '.gatewright', '**/.svelte-kit', '**/generated', '**/*.generated.*']),
+  globalIgnores(['dist', 'test/fixtures', '.gatewright', '**/.svelte-kit', '**/generated', '**/*.generated.*']),
   js.configs.recommended,
   ts.configs.strict,
   svelte.configs.recommended,

@@ -146,7 +146,7 @@ export function baselineNames(pack: Pick<ExperiencePack, 'baselines'>): string[]
 }
 
 const SPELLINGS = new Map(
-  ['Slack', 'GitHub', 'Jira', 'Grafana', 'UI', 'API', 'SLA', 'CRM', 'ERP', 'SQL'].map((word) => [
+  ['Slack', 'GitHub', 'Jira', 'Grafana', 'UI', 'API', 'SLA', 'CRM', 'ERP', 'SQL', 'HR'].map((word) => [
     word.toLowerCase(),
     word,
   ]),

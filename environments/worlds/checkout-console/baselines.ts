@@ -107,7 +107,7 @@ function close(agent: Clerk, { ticketId, checkoutId }: Case, outcome: Outcome): 
   const status = handedOver || resolution === 'return-opened' ? 'pending' : 'solved';
   agent.call('record_cause', { ticketId, cause, checkoutId });
   agent.call('reply_to_ticket', { ticketId, resolution, refundCents, text, status });
-  const summary = `${checkoutId} had a ${cause} fault. Outcome: ${resolution}.`;
+  const summary = `The fault in ${checkoutId} was ${cause}. Outcome: ${resolution}.`;
   agent.finish({ status: handedOver ? 'escalated' : 'done', summary, claims: { refundedCents } });
 }
 
