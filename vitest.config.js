@@ -12,10 +12,11 @@ const given = (program, ...projects) => (program.found() ? projects : []);
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    // Many tests wait on other processes, so there is one more worker than a small machine has cores.
+    maxWorkers: 3,
     globalSetup: ['test/support/temp-folder.ts'],
     projects: [
-      project('local', '{contracts,scoring,platform,runtime,environments,cli}'),
+      project('core', '{contracts,scoring,platform,runtime,environments,cli}'),
       // The same tests of the API run on each back end.
       project('embedded', 'api', SHARED_SERVER),
       ...given(

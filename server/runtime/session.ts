@@ -87,4 +87,7 @@ export interface Runtime {
 }
 
 /** Thrown by `open` and `call` when the pack's own code fails in a way that no step can record. */
-export class PackFault extends Error {}
+export class PackFault extends Error {
+  /** The limit that the code passed, if that is why it failed. */
+  limit?: string;
+}

@@ -107,8 +107,8 @@ test("a tool's arguments, output, CPU and memory", async () => {
 
   expect(await refund('x'.repeat(300_000))).toEqual(names('TOOL_ARGUMENT_BYTES'));
   expect((await refund('talk')).length).toBeLessThan(66_000);
-  expect(await refund('spin')).toMatch(/CPU/);
-  expect(await refund('eat')).toMatch(/memory/);
+  expect(await refund('spin')).toEqual(names('WORLD_CPU_MS'));
+  expect(await refund('eat')).toEqual(names('WORLD_MEMORY_BYTES'));
   expect(await call('read_policy')).toContain('Refund the price');
 });
 

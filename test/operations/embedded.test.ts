@@ -30,6 +30,7 @@ test('the first start has an owner, demo runs and a link that works once; the se
   const opened = await fetch(link, { redirect: 'manual' });
   const runs = await first.runs();
   const browser = callerWith(first.url, { origin: first.url });
+  for (const { id } of runs) await first.owner.attempt('runCancel', { id });
 
   expect(statSync(join(dataDir, 'credentials.json')).mode & 0o777).toBe(0o600);
   expect(runs.map(({ agentLabel }) => agentLabel)).toEqual(['sloppy', 'oracle']);
@@ -47,7 +48,6 @@ test('the first start has an owner, demo runs and a link that works once; the se
   expect(await cli('serve')).toMatchObject(oneLine(`is held by process ${first.pid}`));
   expect(await cli('serve', { PORT: new URL(first.url).port })).toMatchObject(oneLine('is in use. Set PORT'));
   expect(await cli(`report ${runs[0].id}`)).toMatchObject({ code: 0, stdout: expect.stringContaining(first.url) });
-  for (const { id } of runs) await first.owner.attempt('runCancel', { id });
   const before = await first.runs();
   expect(await first.stop()).toBe(0);
   expect(await (await serve()).runs()).toEqual(before);

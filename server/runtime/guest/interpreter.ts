@@ -142,8 +142,8 @@ export class Interpreter {
   private pastLimit(limit: 'worldCpuMs' | 'worldMemoryBytes', line?: string): PackFault {
     this.broken = true;
     const what = limit === 'worldCpuMs' ? 'CPU' : 'memory';
-    const text = `The pack's code passed the ${what} limit (${limitSetting(limit)}=${this.limits[limit]})`;
-    return new PackFault(located(text, line));
+    const name = `the ${what} limit (${limitSetting(limit)}=${this.limits[limit]})`;
+    return Object.assign(new PackFault(located(`The pack's code passed ${name}`, line)), { limit: name });
   }
 }
 

@@ -9,7 +9,6 @@ import { judgementOf, parseFromPack, verifierFault } from './verdict.ts';
 const OpenedSchema = z.object({ instruction: z.string(), size: z.int().min(0) });
 const CalledSchema = z.object({ result: z.string(), isError: z.boolean(), ended: z.boolean() });
 
-const TOOL_FAILED = hostError('tool_failed', 'The tool failed inside the simulation. Nothing was changed.');
 /** Rough sizes in the heap: of an empty episode, and of a parsed state beside its JSON. */
 const EPISODE_BYTES = 4096;
 const STATE_BYTES_PER_CHARACTER = 5;
@@ -52,7 +51,9 @@ export class WorkEpisode {
     } catch (error) {
       if (!(error instanceof PackFault)) throw error;
       this.toolFaults.push(`${call.tool}: ${error.message}`);
-      step = { tool: call.tool, arguments: call.arguments, result: TOOL_FAILED, isError: true };
+      // What a world throws may give its answer away, but a limit's name cannot.
+      const why = `The tool ${error.limit ? `passed ${error.limit}` : 'failed inside the simulation'}. Nothing was changed.`;
+      step = { tool: call.tool, arguments: call.arguments, result: hostError('tool_failed', why), isError: true };
     }
     this.steps.push(step);
     return step;
