@@ -56,11 +56,12 @@ export function start() {
 const REPORT = `familyReports { family progress { scored } meanTotal standardError
   gates { gate { key } passRate { value low high } } stages { meanScore } reliability(k: 4) { passAtK passHatK } }`;
 
-// Every one of the episodes is played. None is copied into the database.
+// Every one of the episodes is played, by the cheapest baseline. None is copied into the database.
 export function report() {
   return onNew(startDeployed, async (tenant) => {
     async function projectWith(slug, episodes) {
-      await tenant.time({ projectId: await tenant.newProject(slug), seedCount: TASKS, trials: episodes / TASKS });
+      const plan = { baseline: 'nop', seedCount: TASKS, trials: episodes / TASKS };
+      await tenant.ended(await tenant.start({ projectId: await tenant.newProject(slug), ...plan }));
       const ask = () =>
         tenant.query(`{ project(organizationSlug: "${tenant.slug}", projectSlug: "${slug}") { ${REPORT} } }`);
       const { scored } = (await ask()).project.familyReports[0].progress;

@@ -43,9 +43,13 @@ export async function rosterTenant(server) {
   if (code !== 0) throw new Error(stdout + stderr);
   const start = (input) => tenant.startRun({ packs: ['roster'], ...input });
 
+  async function ended(id) {
+    while (!(await tenant.run(id, 'finishedAt')).finishedAt) await sleep(500);
+  }
+
   /** Waits for a run's end, fails unless every episode scored 1, and gives the seconds that it took. */
   async function finish(id) {
-    while (!(await tenant.run(id, 'finishedAt')).finishedAt) await sleep(500);
+    await ended(id);
     const run = await tenant.run(id, 'createdAt finishedAt progress { planned } familyReports { passRate { count } }');
     const [passed, planned] = [run.familyReports[0].passRate.count, run.progress.planned];
     if (passed !== planned) throw new Error(`Only ${passed} of ${planned} episodes passed.`);
@@ -53,7 +57,7 @@ export async function rosterTenant(server) {
   }
 
   await finish(await start({}));
-  return { ...tenant, start, finish, time: async (input) => finish(await start(input)) };
+  return { ...tenant, start, ended, finish, time: async (input) => finish(await start(input)) };
 }
 
 /** Gives `measure` a new server with an empty database, and stops it afterwards. */
