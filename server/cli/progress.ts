@@ -1,10 +1,12 @@
-import { SingleBar } from 'cli-progress';
+import progress from 'cli-progress';
 import type { Run } from '../client/index.ts';
 
 /** A bar on a terminal, and elsewhere a line every few seconds, so that a CI log shows life. */
 export function showProgress(run: Run): { update(run: Run): void; stop(): void } {
-  const bar = new SingleBar({
+  const bar = new progress.SingleBar({
     format: '{bar} {value}/{total} episodes, {unscored} unscored, {duration_formatted} so far, {eta_formatted} left',
+    // With no rate yet, the library gives a word in place of the seconds.
+    formatTime: (seconds, ...rest) => (Number.isFinite(seconds) ? progress.Format.TimeFormat(seconds, ...rest) : '?'),
     stream: process.stderr,
     barsize: 24,
     noTTYOutput: true,

@@ -73,6 +73,36 @@ test('a project is created, renamed, archived and deleted', async () => {
   expect(await tenant.organization('projects { nodes { slug } }')).toEqual({ projects: { nodes: [{ slug: 'demo' }] } });
 });
 
+test("a member's role, a quota and a webhook are changed, and an organization is created", async () => {
+  const tenant = await newTenant();
+  const member = await tenant.newMember('VIEWER');
+  const page = await openTab(tenant.owner);
+  await page.goto(`/settings/${tenant.slug}/members`);
+
+  await submitDialog(button(row(page, member.email), 'Edit'), { Role: 'Analyst' });
+  await link(page, 'Usage').click();
+  await submitDialog(button(row(page, 'Running'), 'Change'), { 'Most episodes': '7' });
+  await link(page, 'Webhooks').click();
+  // This organization plays no run, so nothing is ever sent.
+  await submitDialog(button(page, 'New webhook'), { Address: `${tenant.url}/hook` });
+  expect(await takeSecret(page)).toMatch(/^whsec_/);
+
+  expect(
+    await tenant.organization('members { nodes { role } } usage { runningQuota } webhooks { nodes { url } }'),
+  ).toEqual({
+    members: { nodes: expect.arrayContaining([{ role: 'ANALYST' }]) },
+    usage: { runningQuota: 7 },
+    webhooks: { nodes: [{ url: `${tenant.url}/hook` }] },
+  });
+
+  const slug = unique('second');
+  await page.goto('/account');
+  await submitDialog(button(page, 'New organization'), { Name: slug });
+  expect((await tenant.owner.query('{ viewer { organizations { slug } } }')).viewer.organizations).toContainEqual({
+    slug,
+  });
+});
+
 test('the last owner is told that they cannot leave', async () => {
   const tenant = await newTenant();
   const page = await openTab(tenant.owner);
