@@ -3,8 +3,15 @@ import { PROGRAMS } from './scripts/programs.js';
 
 const SHARED_SERVER = ['test/support/shared-server.ts'];
 
+// Left to `npm run test:all`, to keep CI within its time. The API's files still run on a deployment.
+const SLOW = { embedded: ['test/api/{permissions,catalog,model-agents}.*'], faults: ['test/operations/package.*'] };
+
 const project = (name, folders, globalSetup = []) => ({
-  test: { name, globalSetup, include: [`test/${folders}/**/*.test.ts`], testTimeout: 120_000, hookTimeout: 120_000 },
+  test: {
+    ...{ name, globalSetup, testTimeout: 120_000, hookTimeout: 120_000 },
+    include: [`test/${folders}/**/*.test.ts`],
+    exclude: process.env.ALL_TESTS ? [] : (SLOW[name] ?? []),
+  },
 });
 
 // `npm test` has already named what is left out here, and has stopped if this is CI.

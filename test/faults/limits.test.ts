@@ -107,8 +107,8 @@ test("a tool's arguments, output, CPU and memory", async () => {
 
   expect(await refund('x'.repeat(300_000))).toEqual(names('TOOL_ARGUMENT_BYTES'));
   expect((await refund('talk')).length).toBeLessThan(66_000);
-  expect(await refund('spin')).toEqual(names('WORLD_CPU_MS'));
-  expect(await refund('eat')).toEqual(names('WORLD_MEMORY_BYTES'));
+  expect(await refund('spin')).toContain('GATEWRIGHT_MAX_WORLD_CPU_MS=1000');
+  expect(await refund('eat')).toContain('GATEWRIGHT_MAX_WORLD_MEMORY_BYTES=134217728');
   expect(await call('read_policy')).toContain('Refund the price');
 });
 
