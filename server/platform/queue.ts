@@ -30,7 +30,7 @@ export interface QueueDriver {
     name: string,
     options: typeof WORKER_OPTIONS,
   ): Connected & {
-    getNextJob(token: string, options: { block: boolean }): Promise<BullJob<string> | undefined>;
+    getNextJob(token: string): Promise<BullJob<string> | undefined>;
     startStalledCheckTimer(): Promise<void>;
   };
 }
@@ -39,14 +39,13 @@ export interface QueueDriver {
 export interface Queue {
   /** Adds a job, unless one with this id is waiting. Call it after the commit. */
   add(name: QueueName, id: string, body?: string): void;
-  /** The jobs of a queue, taken a few at a time as the reader asks for them. It ends when `signal` does. */
+  /** The jobs of a queue, each taken only when the reader asks for it. It ends when `signal` does. */
   jobs(name: QueueName, signal: AbortSignal): AsyncGenerator<Job>;
   close(): Promise<void>;
 }
 
 // A job is completed as soon as it is taken, so one that stays active was taken by a process that died.
 const WORKER_OPTIONS = { lockDuration: 2000, stalledInterval: 2000, maxStalledCount: 1000, drainDelay: 2 };
-const MOST_TAKEN_AT_ONCE = 32;
 
 // Once its worker is closing, BullMQ's PostgreSQL backend never settles a query, and a shutdown would wait for it.
 function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value | undefined> {
@@ -85,24 +84,17 @@ export function createQueue(driver: QueueDriver, log: Logger): Queue {
       const closed = new Promise<undefined>((resolve) =>
         signal.addEventListener('abort', () => void worker.close(true).then(() => resolve(undefined), report)),
       );
-      async function take(block: boolean): Promise<Job[]> {
-        const job = await worker.getNextJob(token, { block });
-        if (!job?.id) return [];
+      async function take(): Promise<Job | undefined> {
+        const job = await worker.getNextJob(token);
+        if (!job?.id) return undefined;
         await job.moveToCompleted(null, token, false);
-        return [{ id: job.id, body: job.data }];
-      }
-      // A job takes two round trips, which are slow in a busy process. So the more there were, the more are asked for.
-      async function takeAfter({ length }: Job[]): Promise<Job[]> {
-        if (length === 0) return take(true);
-        const taking = Array.from({ length: Math.min(2 * length, MOST_TAKEN_AT_ONCE) }, () => take(false));
-        return (await Promise.all(taking)).flat();
+        return { id: job.id, body: job.data };
       }
       worker.startStalledCheckTimer().catch(report);
-      let taken: Job[] = [];
       while (!signal.aborted) {
         try {
-          taken = (await unlessAborted(takeAfter(taken), signal)) ?? [];
-          yield* taken;
+          const job = await unlessAborted(take(), signal);
+          if (job) yield job;
         } catch (error) {
           if (signal.aborted) break;
           report(error);
