@@ -1,6 +1,6 @@
 import type { Bus } from './bus.ts';
 
-// A message can be lost, so readers also look by themselves this often.
+// A message can be lost, so a reader also looks by itself after this long without one.
 const POLL_MS = 2000;
 
 /**
@@ -12,6 +12,7 @@ export async function* wakeUps(bus: Bus, channels: string[], signal: AbortSignal
   let resume = (): void => {};
   const wake = (): void => {
     due = true;
+    timer.refresh();
     resume();
   };
   const stops = channels.map((channel) => bus.listen(channel, wake));

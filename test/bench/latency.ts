@@ -10,31 +10,44 @@ const updatesOf = (runId) => `subscription { runUpdates(runId: "${runId}") { sta
   episodes { id endedAt total stages { stage { key } score } lostPoints { key points reasons { message } } } } }`;
 
 // An episode's `endedAt` is set before it is signed and committed, so this overstates the time since the commit.
-async function delaysSeen(tenant, runId) {
-  const delays = [];
+async function resultsSeen(tenant, runId) {
+  const results = [];
   let joinedAt;
   for await (const { episodes } of tenant.subscribe(updatesOf(runId))) {
     joinedAt ??= Date.now();
     const ends = episodes.map(({ endedAt }) => Date.parse(endedAt)).filter((end) => end >= joinedAt);
-    delays.push(...ends.map((end) => Date.now() - end));
+    results.push(...ends.map((end) => ({ end, delay: Date.now() - end })));
   }
-  return delays;
+  return { joinedAt, results };
 }
 
 async function watchTogether(tenant, agent) {
   const id = await tenant.start({ seedCount: EPISODES, agent: { ...agent, concurrency: 1 } });
-  const delays = (await Promise.all(Array.from({ length: SUBSCRIBERS }, () => delaysSeen(tenant, id)))).flat();
+  const startedAt = Date.now();
+  const seen = await Promise.all(Array.from({ length: SUBSCRIBERS }, () => resultsSeen(tenant, id)));
   await tenant.finish(id);
-  if (delays.length < 0.8 * SUBSCRIBERS * EPISODES) throw new Error(`Only ${delays.length} results were seen live.`);
-  return { ms: quantile(delays, 0.95) };
+  const allJoinedAt = Math.max(...seen.map(({ joinedAt }) => joinedAt));
+  const all = seen.flatMap(({ results }) => results);
+  const later = all.filter(({ end }) => end >= allJoinedAt);
+  if (later.length < 0.8 * SUBSCRIBERS * EPISODES) throw new Error(`Only ${later.length} results were seen live.`);
+  const slowEnd = (results) =>
+    quantile(
+      results.map(({ delay }) => delay),
+      0.95,
+    );
+  return { ms: slowEnd(all), laterMs: slowEnd(later), joinSeconds: (allJoinedAt - startedAt) / 1000 };
 }
 
 export async function subscribers() {
+  // A new server for each round, since a warm one lets them join sooner.
   const { live } = await withModel(20, (agent) =>
-    onNew(startDeployed, (tenant) => inTurn({ live: () => watchTogether(tenant, agent) })),
+    inTurn({ live: () => onNew(startDeployed, (tenant) => watchTogether(tenant, agent)) }),
   );
-  const measure = "From an episode's end to each of 200 subscribers, 95th percentile";
-  return [{ measure, target: '100 ms or less', result: `${live.ms} ms`, met: live.ms <= 100 }];
+  const row = (measure, ms) => ({ measure, target: '100 ms or less', result: `${ms} ms`, met: ms <= 100 });
+  return [
+    row("From an episode's end to each of 200 subscribers, 95th percentile", live.ms),
+    row(`The same, without the ${live.joinSeconds.toFixed(1)} s in which they all join`, live.laterMs),
+  ];
 }
 
 export function fairness() {
