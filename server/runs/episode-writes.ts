@@ -1,4 +1,3 @@
-import { stepsOf } from '../contracts/index.ts';
 import type { Fault, Finding, StoredResult, WorkspaceChange } from '../contracts/index.ts';
 import { Prisma, type Lane, type Run, type Tx } from '../platform/database.ts';
 import type { Tenant } from '../platform/platform.ts';
@@ -12,8 +11,7 @@ import { changeRun } from './run-change.ts';
 import { followStreak, isOpen, settleRun } from './run-ending.ts';
 import { isScripted } from './run.service.ts';
 import { spendingSums, usageSums, type Spending } from './spending.ts';
-import type { NewTurn } from './episodes/steps.ts';
-import { sketchOf } from './search/turn-sketch.ts';
+import { turnColumns, type NewTurn } from './episodes/steps.ts';
 
 export interface EpisodeResult {
   receipt: StoredResult;
@@ -72,7 +70,6 @@ function rowOf({ result, turn, handBack, roleCalls, ...write }: EpisodeWrite, ru
     ...turn?.usage,
     userSpending: roleCalls && usageSums(roleCalls.filter(({ role }) => role === 'user')),
     judgeSpending: roleCalls && usageSums(roleCalls.filter(({ role }) => role === 'judge')),
-    steps: turn ? stepsOf(turn.events).length : 0,
     failures: Number(handBack === 'failed'),
     provider: result?.fault?.provider ?? turn?.provider,
     ...(result && {
@@ -88,16 +85,17 @@ function rowOf({ result, turn, handBack, roleCalls, ...write }: EpisodeWrite, ru
 
 /**
  * For SQL: the one of these texts that is at the row's `index`, or null for an empty one. They hold no line break. Inside
- * the rows' JSON, PostgreSQL would parse each of them twice only to store it as it is.
+ * the rows' JSON, PostgreSQL would parse each of them twice, which doubles the statement's time.
  */
 const textAtIndex = (texts: string[]): Prisma.Sql =>
   Prisma.sql`(SELECT string_to_array(${texts.join('\n')}::text, chr(10), ''))[index + 1]`;
 
 // One statement in SQL, because this is where a worker spends its time in the database.
 function updateEpisodes(tx: Tx, run: Run, writes: EpisodeWrite[]): Promise<Accepted[]> {
-  const rows = writes.map((write, index) => ({ index, ...rowOf(write, run) }));
-  const turns = writes.map(({ turn }) => (turn ? JSON.stringify(turn) : ''));
-  const sketches = turns.map((turn) => turn && sketchOf(turn).toString('hex'));
+  const turns = writes.map(({ turn }) => turn && turnColumns(turn));
+  const rows = writes.map((write, index) => ({ index, steps: turns[index]?.stepCount ?? 0, ...rowOf(write, run) }));
+  const contents = turns.map((turn) => turn?.content ?? '');
+  const sketches = turns.map((turn) => turn?.sketch.toString('hex') ?? '');
   const receipts = writes.map(({ result }) => (result ? JSON.stringify(result.receipt) : ''));
   return tx.$queryRaw<Accepted[]>`
     WITH accepted AS (
@@ -127,7 +125,7 @@ function updateEpisodes(tx: Tx, run: Run, writes: EpisodeWrite[]): Promise<Accep
         e."inputTokens", e."outputTokens", e."costUsd", extract(epoch FROM e."endedAt" - e."startedAt")::float8 AS seconds
     ), turns AS (
       INSERT INTO "Turn" ("runId", ordinal, position, "firstStep", "stepCount", content, sketch)
-      SELECT ${run.id}, ordinal, "turnCount" - 1, "stepCount", steps, ${textAtIndex(turns)},
+      SELECT ${run.id}, ordinal, "turnCount" - 1, "stepCount", steps, ${textAtIndex(contents)},
         decode(${textAtIndex(sketches)}, 'hex')
       FROM accepted WHERE turns > 0
     )

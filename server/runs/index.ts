@@ -66,9 +66,15 @@ export {
 } from './run.service.ts';
 export { addSigningKey, currentSigningKey, publicKeys } from './signing-keys.ts';
 export { meanSpending, spendingSums, totalUsage, usageSums, type Spending } from './spending.ts';
-export { loadTurns, streamTurns, type CallRequest, type NewTurn, type StoredTurn } from './episodes/steps.ts';
+export {
+  loadTurns,
+  streamTurns,
+  turnColumns,
+  type CallRequest,
+  type NewTurn,
+  type StoredTurn,
+} from './episodes/steps.ts';
 export { episodeSizes, largestEpisodeBytes, type EpisodeExtent } from './episodes/stored-sizes.ts';
 export { roleAgentSecrets, userAgentOf } from './agents/role-agents.ts';
-export { sketchOf } from './search/turn-sketch.ts';
 export { lossLabel } from './episodes/declared.ts';
 export { LossKindType, UnscoredCauseType } from './episodes/verdict.graphql.ts';

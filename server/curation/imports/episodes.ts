@@ -1,6 +1,6 @@
 import type { BuiltPack, ImportedEpisode, Judgement, Verdict } from '../../contracts/index.ts';
 import type { Prisma } from '../../platform/database.ts';
-import { marksOf, payloadOf, sketchOf, usageSums } from '../../runs/index.ts';
+import { marksOf, payloadOf, turnColumns, usageSums } from '../../runs/index.ts';
 import { packIdentity, scoreJudgement, tallyOf, type Tally } from '../../scoring/index.ts';
 import { REWARD_STAGE } from './benchmark.ts';
 import { turnsOf } from './turns.ts';
@@ -71,16 +71,7 @@ export function rowsOf(
 
   let firstStep = 0;
   const turnRows = turns.map((turn, position) => {
-    const content = JSON.stringify(turn);
-    const row = {
-      runId,
-      ordinal,
-      position,
-      firstStep,
-      stepCount: turn.events.length,
-      content,
-      sketch: sketchOf(content),
-    };
+    const row = { runId, ordinal, position, firstStep, ...turnColumns(turn) };
     firstStep += row.stepCount;
     return row;
   });

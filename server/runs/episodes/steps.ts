@@ -5,6 +5,7 @@ import { Prisma, type Episode, type Tx } from '../../platform/database.ts';
 import { chunksByBytes } from '../../platform/paging.ts';
 import type { Tenant } from '../../platform/platform.ts';
 import { sumOf } from '../../scoring/index.ts';
+import { sketchOf } from '../search/turn-sketch.ts';
 
 /** How an outside agent's call came in, which is what tells a call that is sent again from a new one. */
 export interface CallRequest {
@@ -30,6 +31,12 @@ export interface NewTurn extends Partial<Omit<Turn, 'steps'>> {
 
 export interface StoredTurn extends NewTurn {
   steps: Step[];
+}
+
+/** The columns of a turn's row that follow from the turn alone. */
+export function turnColumns(turn: NewTurn): { stepCount: number; content: string; sketch: Buffer<ArrayBuffer> } {
+  const content = JSON.stringify(turn);
+  return { stepCount: stepsOf(turn.events).length, content, sketch: sketchOf(content) };
 }
 
 /** An episode that was regraded or carried over shares the turns of the run that it was played in. */

@@ -10,8 +10,7 @@ import { recordedMessages, reportedTurns, type PlacedTurn, type Transcribed } fr
 import { changeRun } from '../run-change.ts';
 import { settleRun } from '../run-ending.ts';
 import { spendingSums } from '../spending.ts';
-import { loadTurns, type StoredTurn } from '../episodes/steps.ts';
-import { sketchOf } from '../search/turn-sketch.ts';
+import { loadTurns, turnColumns, type StoredTurn } from '../episodes/steps.ts';
 import { episodeSizes } from '../episodes/stored-sizes.ts';
 
 const MAX_MESSAGES = 5000;
@@ -99,9 +98,7 @@ async function appendTurns({ tx, run, row }: Locked, turns: PlacedTurn[], found:
       ordinal,
       position: turnCount + index,
       firstStep: beforeStep,
-      stepCount: 0,
-      content: JSON.stringify(turn),
-      sketch: sketchOf(JSON.stringify(turn)),
+      ...turnColumns(turn),
     })),
   });
   const { usage, provider, source } = turns.at(-1)?.turn ?? {};
