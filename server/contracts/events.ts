@@ -46,6 +46,8 @@ export const ENDING_TOOL = 'episode.end';
 
 /** What an outside agent gets for a call that comes too late, as after the step limit. It is not recorded. */
 export const AFTER_THE_END = { error: 'This episode has ended.' };
+/** Marks that answer in MCP's `_meta`, since a tool could give the same words. */
+export const TOO_LATE = 'gatewright/too-late';
 
 function stepsOfEvent(event: EpisodeEvent): Step[] {
   switch (event.type) {

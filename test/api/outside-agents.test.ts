@@ -28,6 +28,7 @@ test.for([NIGHT, ...(noSandbox ? [] : ['orders-ops'])])(
     expect(await claim(tenant, runId)).toBeNull();
     const late = await agent.callTool({ name: calls[0].tool, arguments: calls[0].arguments });
     expect(late).toMatchObject({ isError: true, content: [{ text: expect.stringContaining('has ended') }] });
+    expect(late._meta).toEqual({ 'gatewright/too-late': true });
     expect((await tenant.query(`{ episode(id: "${claimed.episode.id}") { instruction } }`)).episode.instruction).toBe(
       claimed.instruction,
     );

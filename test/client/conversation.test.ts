@@ -130,6 +130,16 @@ test('a chat endpoint just talks, and calls the tools that it is offered', async
   expect(result.stdout).toContain(`The user, "${user.name}", used ${user.requests.length * 1000} tokens`);
 });
 
+test('a chat endpoint that never stops calling tools is left at the step limit', async () => {
+  const { url, requests } = await modelFor(() => ({ calls: [{ tool: 'list_orders', arguments: {} }] }));
+  const args = ['run', '--pack', 'returns-call', '--chat-url', url];
+  const result = await tenant.cli(args, { env: { OPENAI_API_KEY: PROVIDER_KEY } });
+
+  const [{ status, stepCount }] = await tenant.episodes(runIdOf(result), 'status stepCount');
+  // The ending is the last step, and the call that came too late is none.
+  expect([status, requests.length]).toEqual(['SCORED', stepCount]);
+});
+
 test('a user for a baseline, or for a pack with none, is refused', async () => {
   const { name } = await storedUser();
   const run = async (...args) => (await tenant.cli(['run', '--user-agent', name, ...args])).stderr;

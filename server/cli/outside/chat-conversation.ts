@@ -1,22 +1,17 @@
 import * as z from 'zod';
-import {
-  AFTER_THE_END,
-  asChatTool,
-  USER_TOOL,
-  type AssistantMessage,
-  type ChatToolCall,
-} from '../../contracts/index.ts';
+import { asChatTool, TOO_LATE, USER_TOOL, type AssistantMessage, type ChatToolCall } from '../../contracts/index.ts';
 import { parseJson, TALKING_RULES } from '../../runtime/index.ts';
 import type { ChatRequest } from './chat-endpoint.ts';
 
 const ToolsSchema = z.object({
   tools: z.array(z.object({ name: z.string(), description: z.string(), inputSchema: z.unknown() })),
 });
-const ResultSchema = z.object({ content: z.tuple([z.object({ text: z.string() })]) });
+const ResultSchema = z.object({
+  content: z.tuple([z.object({ text: z.string() })]),
+  _meta: z.record(z.string(), z.unknown()).optional(),
+});
 const ReplySchema = z.object({ reply: z.string(), ended: z.boolean().optional() });
 const ArgumentsSchema = z.record(z.string(), z.unknown());
-
-const HAS_ENDED = JSON.stringify(AFTER_THE_END);
 
 export interface Parties {
   /** Null when the endpoint has no reply to be had. */
@@ -36,10 +31,14 @@ function argumentsOf({ function: { arguments: text } }: ChatToolCall): object {
   return ArgumentsSchema.safeParse(parseJson(text || '{}')).data ?? { malformed_arguments: text };
 }
 
+/** The tool's result as JSON text, or null when the episode had already ended. */
+async function callTool({ askGateway }: Parties, name: string, args: object): Promise<string | null> {
+  const { content, _meta } = ResultSchema.parse(await askGateway('tools/call', { name, arguments: args }));
+  return _meta?.[TOO_LATE] ? null : content[0].text;
+}
+
 /** Carries messages between a chat endpoint and the world's user, until one of them stops or the episode ends. */
 export async function holdConversation(parties: Parties, start: { briefing: string; opening: string }): Promise<void> {
-  const callTool = async (name: string, args: object): Promise<string> =>
-    ResultSchema.parse(await parties.askGateway('tools/call', { name, arguments: args })).content[0].text;
   const tools = await toolsOf(parties);
   const system = tools ? `${start.briefing}\n\n${TALKING_RULES}` : start.briefing;
   const request: ChatRequest = { system, tools, messages: [{ role: 'user', content: start.opening }] };
@@ -49,15 +48,16 @@ export async function holdConversation(parties: Parties, start: { briefing: stri
     if (!said || (said.tool_calls.length === 0 && said.content.trim() === '')) return;
     request.messages.push(said);
     for (const call of said.tool_calls) {
-      const content = await callTool(call.function.name, argumentsOf(call));
-      if (content === HAS_ENDED) return;
+      const content = await callTool(parties, call.function.name, argumentsOf(call));
+      if (content === null) return;
       request.messages.push({ role: 'tool', tool_call_id: call.id, content });
     }
     if (said.tool_calls.length > 0) continue;
 
-    const result = await callTool(USER_TOOL, { text: said.content });
+    const result = await callTool(parties, USER_TOOL, { text: said.content });
+    if (result === null) return;
     const answer = ReplySchema.safeParse(parseJson(result)).data;
-    if (result === HAS_ENDED || answer?.ended) return;
+    if (answer?.ended) return;
     request.messages.push({ role: 'user', content: answer?.reply ?? result });
   }
 }

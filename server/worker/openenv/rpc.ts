@@ -3,20 +3,15 @@ import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import { describeIssues, type ExperiencePack } from '../../contracts/index.ts';
 import { Refusal } from '../../platform/refusal.ts';
+import { rpcFailure, ToolCallSchema, type RpcAnswer } from '../json-rpc.ts';
 
 const RpcSchema = z.object({
   id: z.union([z.string(), z.number()]).nullish(),
   method: z.string(),
   params: z.unknown().optional(),
 });
-const CallSchema = z.object({
-  name: z.string(),
-  arguments: z.record(z.string(), z.unknown()).nullish(),
-  session_id: z.string().optional(),
-});
+const CallSchema = ToolCallSchema.extend({ session_id: z.string().optional() });
 export type RpcCall = z.infer<typeof CallSchema>;
-
-const failure = (code: number, message: string): object => ({ error: { code, message } });
 
 export async function answerRpc(
   body: unknown,
@@ -25,10 +20,10 @@ export async function answerRpc(
 ): Promise<object> {
   const rpc = RpcSchema.safeParse(body).data;
 
-  async function answer(): Promise<object> {
+  async function answer(): Promise<RpcAnswer> {
     switch (rpc?.method) {
       case undefined:
-        return failure(-32600, 'This is not a JSON-RPC request.');
+        return rpcFailure('invalidRequest', 'This is not a JSON-RPC request.');
       // Nothing is kept until a socket is opened with this id, and the session ends with that socket.
       case 'openenv/session/create':
         return { result: { session_id: randomUUID() } };
@@ -38,14 +33,16 @@ export async function answerRpc(
         return { result: { tools } };
       case 'tools/call': {
         const call = CallSchema.safeParse(rpc.params);
-        return call.success ? { result: await callTool(call.data) } : failure(-32602, describeIssues(call.error));
+        return call.success
+          ? { result: await callTool(call.data) }
+          : rpcFailure('invalidParams', describeIssues(call.error));
       }
       default:
-        return failure(-32601, 'Method not found');
+        return rpcFailure('unknownMethod', 'Method not found');
     }
   }
   const answered = await answer().catch((error: unknown) => {
-    if (error instanceof Refusal) return failure(-32602, error.message);
+    if (error instanceof Refusal) return rpcFailure('invalidParams', error.message);
     throw error;
   });
   return { jsonrpc: '2.0', id: rpc?.id ?? null, ...answered };

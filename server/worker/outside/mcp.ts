@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import { AFTER_THE_END, cleanText, describeIssues, type Json } from '../../contracts/index.ts';
+import { AFTER_THE_END, cleanText, describeIssues, TOO_LATE, type Json } from '../../contracts/index.ts';
 import { packageVersion } from '../../platform/paths.ts';
 import { Refusal } from '../../platform/refusal.ts';
 import type { CallRequest } from '../../runs/index.ts';
 import type { WorkerContext } from '../context.ts';
+import { rpcFailure, ToolCallSchema, type RpcAnswer } from '../json-rpc.ts';
 import { callRequest } from './repeats.ts';
 import type { Visitor, Visits } from './visits.ts';
 
@@ -12,26 +13,18 @@ import type { Visitor, Visits } from './visits.ts';
 /** The newest first. Tools, which are all that the gateway serves, are the same in each. */
 export const PROTOCOL_VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05', '2024-10-07'];
 
-const RPC_CODES = { invalidRequest: -32600, unknownMethod: -32601, invalidParams: -32602, internal: -32603 };
-
 const MessageSchema = z.object({
   jsonrpc: z.literal('2.0'),
   id: z.union([z.string().max(200), z.number()]).optional(),
   method: z.string().optional(),
   params: z.record(z.string(), z.unknown()).nullish(),
 });
-const CallSchema = z.object({ name: z.string(), arguments: z.record(z.string(), z.unknown()).nullish() });
 
 type Caller = Visitor & Pick<CallRequest, 'mcpSession' | 'idempotencyKey'>;
-type Answer = { result: object } | { error: { code: number; message: string } };
 
-const failure = (code: keyof typeof RPC_CODES, message: string): Answer => ({
-  error: { code: RPC_CODES[code], message },
-});
-
-const toolResult = (result: Json, isError: boolean): Answer => ({
-  result: { content: [{ type: 'text', text: JSON.stringify(result) }], isError },
-});
+function toolResult(result: Json, isError: boolean, _meta?: object): RpcAnswer {
+  return { result: { content: [{ type: 'text', text: JSON.stringify(result) }], isError, _meta } };
+}
 
 export function isInitialize(message: unknown): boolean {
   return Object(message).method === 'initialize';
@@ -43,20 +36,20 @@ async function callTool(
   { episodeId, attempt, mcpSession, idempotencyKey }: Caller,
   rpcId: string | number,
   params: unknown,
-): Promise<Answer> {
-  const call = CallSchema.safeParse(params);
-  if (!call.success) return failure('invalidParams', describeIssues(call.error));
+): Promise<RpcAnswer> {
+  const call = ToolCallSchema.safeParse(params);
+  if (!call.success) return rpcFailure('invalidParams', describeIssues(call.error));
   const { name: tool } = call.data;
   const args = (call.data.arguments ?? {}) as Json;
   const marks = { rpcId: typeof rpcId === 'string' ? cleanText(rpcId) : rpcId, mcpSession, idempotencyKey };
   const request = callRequest(platform, { tool, arguments: args }, marks);
   try {
     const step = await visits.act({ type: 'call', episodeId, attempt, tool, arguments: args, request });
-    return step ? toolResult(step.result, step.isError) : toolResult(AFTER_THE_END, true);
+    return step ? toolResult(step.result, step.isError) : toolResult(AFTER_THE_END, true, { [TOO_LATE]: true });
   } catch (error) {
     if (error instanceof Refusal) return toolResult({ error: error.message }, true);
     platform.log.error({ err: error }, 'a tool call failed');
-    return failure('internal', 'The gateway failed. Send the same request again.');
+    return rpcFailure('internal', 'The gateway failed. Send the same request again.');
   }
 }
 
@@ -69,11 +62,11 @@ export async function answerMessage(
 ): Promise<object[]> {
   const message = MessageSchema.safeParse(body);
   if (!message.success)
-    return [{ jsonrpc: '2.0', id: null, ...failure('invalidRequest', describeIssues(message.error)) }];
+    return [{ jsonrpc: '2.0', id: null, ...rpcFailure('invalidRequest', describeIssues(message.error)) }];
   const { id, method, params } = message.data;
   if (id === undefined || method === undefined) return [];
 
-  async function answer(rpcId: string | number): Promise<Answer> {
+  async function answer(rpcId: string | number): Promise<RpcAnswer> {
     switch (method) {
       case 'initialize': {
         const protocolVersion =
@@ -88,7 +81,7 @@ export async function answerMessage(
       case 'tools/call':
         return callTool(worker, visits, caller, rpcId, params);
       default:
-        return failure('unknownMethod', 'Method not found');
+        return rpcFailure('unknownMethod', 'Method not found');
     }
   }
   return [{ jsonrpc: '2.0', id, ...(await answer(id)) }];
