@@ -6,7 +6,7 @@ import { nextPhaseOf, type Session } from '../../runtime/index.ts';
 import { Paused, Superseded, type Attempt } from '../attempt.ts';
 import { advance, outcomeOfSession, unscored, type Outcome } from '../lifecycle.ts';
 import { openSession } from '../user.ts';
-import { endingOf } from './ending.ts';
+import { endingOf, type Ending } from './ending.ts';
 import { storedAnswerTo } from './repeats.ts';
 
 /**
@@ -115,36 +115,42 @@ export class Visit {
     return null;
   }
 
+  /** Null while the agent has neither stopped nor run out of time. */
+  async #endingOf(action: OutsideAction): Promise<Ending | null> {
+    const mayBeLate = this.#deadline !== null && this.#deadline <= new Date();
+    if (action.type === 'call' && !mayBeLate) return null;
+    const ending = await endingOf(this.attempt, this.lease, action);
+    if (ending.type !== 'not yet') return ending;
+    this.#deadline = ending.deadline;
+    return null;
+  }
+
   /** With no action, it only judges an episode whose last step was stored without its result. */
   async #play(action: OutsideAction | null): Promise<Outcome | null> {
-    const { attempt } = this;
     const session = await this.#world();
-    const mayEnd = action?.type !== 'call' || (this.#deadline !== null && this.#deadline <= new Date());
-    const ending = action && mayEnd && !session.ended ? await endingOf(attempt, this.lease, action) : undefined;
-    switch (ending?.type) {
-      case 'unscored':
-        return unscored(ending.fault);
-      case 'offered again':
-        return this.#handBack();
-      case 'scored':
-        await session.end(ending.reason);
-        break;
-      case 'not yet':
-        this.#deadline = ending.deadline;
-        break;
-      case undefined:
-    }
+    const ending = action && !session.ended ? await this.#endingOf(action) : null;
+    if (ending?.type === 'unscored') return unscored(ending.fault);
+    if (ending?.type === 'offered again') return this.#handBack();
+    if (ending?.type === 'scored') await session.end(ending.reason);
 
     const call = action?.type === 'call' && !session.ended ? action : undefined;
     const step = call && (await session.call(call.tool, call.arguments));
-    // A world that was closed meanwhile may have answered with the interruption.
-    if (this.isOver) throw new Superseded();
+    this.#throwIfOver();
     const signs = step && nextPhaseOf(step)?.clearConversation ? (['conversation_kept'] satisfies Sign[]) : undefined;
-    await attempt.store(session.events, { request: call?.request, signs });
-    const fault = session.ended && (await attempt.worker.standingFault(this.lease));
+    await this.attempt.store(session.events, { request: call?.request, signs });
+    return session.ended ? this.#judge(session) : null;
+  }
+
+  async #judge(session: Session): Promise<Outcome> {
+    const fault = await this.attempt.worker.standingFault(this.lease);
     if (fault) return unscored(fault);
-    const outcome = session.ended ? await outcomeOfSession(attempt, session) : null;
-    if (this.isOver) throw new Superseded();
+    const outcome = await outcomeOfSession(this.attempt, session);
+    this.#throwIfOver();
     return outcome;
+  }
+
+  /** A world that was closed meanwhile may have answered with the interruption. */
+  #throwIfOver(): void {
+    if (this.isOver) throw new Superseded();
   }
 }
