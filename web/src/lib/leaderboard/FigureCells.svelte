@@ -5,8 +5,8 @@
     '#Hard rules',
     `#pass^${k}`,
     '#False claims',
-    '#Cost',
-    '#Time',
+    '#Mean cost',
+    '#Mean time',
   ];
 </script>
 

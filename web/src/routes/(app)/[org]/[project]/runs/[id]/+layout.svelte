@@ -32,10 +32,12 @@
     const seeds = Math.max(...run.parts.map(({ seedCount }) => seedCount));
     return seeds === 1 ? `Seed ${run.firstSeed}` : `Seeds ${count(run.firstSeed)}–${count(run.firstSeed + seeds - 1)}`;
   });
-  const levels = $derived(levelsOf(run));
-  const levelList = $derived(
-    levels.some((level) => level > 1) ? ` at level${levels.length > 1 ? 's' : ''} ${levels.join(', ')}` : '',
-  );
+  const levelList = $derived.by(() => {
+    const levels = levelsOf(run);
+    if (levels.every((level) => level === 1)) return '';
+    const isRange = levels.length > 2 && levels.every((level, index) => level - index === levels[0]);
+    return `, at level${levels.length > 1 ? 's' : ''} ${isRange ? `${levels[0]}–${levels.at(-1)}` : levels.join(', ')}`;
+  });
 </script>
 
 <PageHeader title="{agentTitle(run)} on {packsOf(run)}" trail={runTrail(run.id)}>
@@ -49,7 +51,7 @@
   {#snippet details()}
     {run.openEnded
       ? 'Open-ended: its agent chooses each task'
-      : (run.catalogTaskKey ?? `${seedRange}${levelList} × ${plural(run.trials, 'trial')}`)}
+      : (run.catalogTaskKey ?? `${seedRange} × ${plural(run.trials, 'trial')}${levelList}`)}
     · {run.imported && !run.derivation ? 'imported' : 'started'}
     {moment(run.createdAt)} by {run.startedBy}
   {/snippet}
