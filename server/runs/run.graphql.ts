@@ -57,7 +57,8 @@ export const UsageType = defineObject<Usage & { lostCalls: number; selfReported:
       description: 'An outside agent gave its own usage or messages, and nothing has checked them.',
     }),
     lostCalls: t.exposeInt('lostCalls', {
-      description: 'At most this many calls were cut off, as by a crash. They may be billed, and are not counted here.',
+      description:
+        "At most this many calls were cut off, as by a crash. They may be billed, and are not counted here. The user's and the judge's are in `usage`, and not in their own.",
     }),
   }),
 );
