@@ -38,9 +38,9 @@ interface ClaimRequest {
   chosen?(): { level: number; seeds: number[] };
   /** The most episodes of this version to take. */
   batchSize(versionId: string): number;
-  /** Asked while no other claim of the organization can be made. True makes no claim. */
+  /** Called first, under the lock that holds back the organization's other claims. If true, nothing is claimed. */
   isRepeat?(tx: Tx): Promise<boolean>;
-  /** Runs in the claim's own transaction. */
+  /** Called last, once the episodes are leased and before the claim's transaction commits. */
   amend?(tx: Tx, claim: Claim): Promise<void>;
 }
 
@@ -145,14 +145,18 @@ export async function claimEpisodes(tenant: Tenant, request: ClaimRequest): Prom
   }
 
   const outcome = await changeRun(tenant, locate, async (tx, run) => {
-    // The run was not yet locked when its part was chosen.
+    // The run was not yet locked when its part was chosen, so it may have ended or begun to wind down since.
     if (!part || run.finishedAt || run.stopReason) return null;
     // Other runs may have reached a cap since this one was last charged.
     await windDownAtCap(tx, run);
-    if (run.stopReason) return settleRun(tx, run).then(() => 'at a cap' as const);
+    if (run.stopReason) {
+      await settleRun(tx, run);
+      return 'at a cap' as const;
+    }
     const claim = await takeLease(tenant, tx, run, part, request.chosen?.().seeds);
     await request.amend?.(tx, claim);
     return claim;
   });
+  // The run that reached a cap now has a stop reason, so the next try passes over it.
   return outcome === 'at a cap' ? claimEpisodes(tenant, request) : outcome;
 }

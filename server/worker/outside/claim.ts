@@ -69,7 +69,7 @@ async function openClaim(worker: WorkerContext, claim: Claim, visit: Visit): Pro
   const { attempt, lease } = visit;
   const startedAt = performance.now();
   const instruction = await visit.open().catch((error: unknown) => {
-    // A workspace's episode goes back in line with its lease.
+    // Only a workspace's lease expires. `keepWorkspace` releases that lease, which puts the episode back in line.
     if (lease.expiresAt) throw error;
     worker.spawn(settle(attempt, Promise.reject(error), worker.stopping));
     return null;
@@ -79,7 +79,10 @@ async function openClaim(worker: WorkerContext, claim: Claim, visit: Visit): Pro
   return instruction === null ? null : handoverOf(worker, lease, attempt.episode, instruction);
 }
 
-/** A retry may hold episodes that lack only their judge. The worker keeps such a one, as it would any of its own. */
+/**
+ * A retry may hold episodes that were played already and only need judging. No agent is needed for those, so this turns
+ * the agent's lease back into an ordinary lease of the worker.
+ */
 async function takeBackLease({ platform }: WorkerContext, { tenant, leaseId }: Claim): Promise<void> {
   const expiresAt = new Date(Date.now() + platform.config.leaseMs);
   const data = { claimKey: null, deadline: null, reached: true, expiresAt };
@@ -101,6 +104,7 @@ export function createClaimer(worker: WorkerContext, visits: Visits): Claimer {
   });
   const packsOf = async (runId: string): Promise<LoadedPack[]> =>
     Promise.all((await partsOf.forceFetch(runId)).map(({ versionId }) => worker.pack(versionId)));
+  // Requests are grouped by run and level, under the key "RUN LEVEL", because one claim takes episodes of one level.
   const grant = inGroups(MOST_AT_ONCE, async (line, requests: Request[]) => {
     const [runId = ''] = line.split(' ');
     return grantEpisodes(worker, runId, await packsOf(runId), requests);
@@ -127,7 +131,7 @@ export function createClaimer(worker: WorkerContext, visits: Visits): Claimer {
     else visits.keep(episodeId(runId, visit.attempt.episode.ordinal), visit, hashToken(tokenOf(worker, lease)));
     const handover = await openClaim(worker, claim, visit);
     if (handover || !task) return handover;
-    // With no next episode to go on to, null would only have the agent wait for room.
+    // The agent chose this task and its world did not open. Null would tell it to wait for room, which cannot help.
     const id = episodeId(runId, visit.attempt.episode.ordinal);
     throw new Refusal('PACK_UNAVAILABLE', `The world of ${taskName(task)} could not be opened. See ${id}.`);
   };

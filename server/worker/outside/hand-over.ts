@@ -20,7 +20,7 @@ export type Grant =
   | { type: 'none' }
   | { type: 'ask again' };
 
-/** It follows from the lease, so that a repeated claim gets the same token although only its hash is stored. */
+/** The token is derived from the lease, so that a repeated claim gets the same one although only its hash is stored. */
 export function tokenOf(
   { platform }: WorkerContext,
   { id, runId, ordinals: [ordinal = 0] }: Pick<Lease, 'id' | 'runId' | 'ordinals'>,
@@ -29,8 +29,8 @@ export function tokenOf(
 }
 
 /**
- * Splits a worker's lease into one for each outside agent, in the order of the claim's episodes. These go on expiring
- * only if this worker must keep the world.
+ * Splits a worker's lease into one for each outside agent, in the order of the claim's episodes. The new leases keep
+ * an `expiresAt` only if the world cannot be replayed, because the episode is then lost when this worker is.
  */
 async function splitLease(
   worker: WorkerContext,
@@ -64,6 +64,23 @@ async function splitLease(
   return rows.flatMap(({ id }) => leases.filter((lease) => lease.id === id));
 }
 
+/**
+ * The grants of the requests whose claim key was used before, by their place in `requests`. A key that has a lease gets
+ * that lease. A key that first appears earlier in this group has none yet, so its later requests must ask again.
+ */
+async function grantsForRepeats(tx: Tx, runId: string, requests: Request[]): Promise<Map<number, Grant>> {
+  const claimKeys = requests.map(({ claimKey }) => claimKey);
+  const keys = claimKeys.filter((key) => key !== undefined);
+  const earlier = keys.length > 0 ? await tx.lease.findMany({ where: { runId, claimKey: { in: keys } } }) : [];
+  const grants = new Map<number, Grant>();
+  for (const [place, key] of claimKeys.entries()) {
+    const lease = earlier.find(({ claimKey }) => claimKey === key);
+    if (lease) grants.set(place, { type: 'repeat', lease });
+    else if (key !== undefined && claimKeys.indexOf(key) < place) grants.set(place, { type: 'ask again' });
+  }
+  return grants;
+}
+
 /** Leases episodes of a run for all of these requests in one transaction, as far as one of its packs has them. */
 export async function grantEpisodes(
   worker: WorkerContext,
@@ -76,38 +93,35 @@ export async function grantEpisodes(
     packs.some(({ id, manifest }) => id === versionId && worldKindOf(manifest).needsSandbox);
   const hasTerminal = (): boolean => worker.hasSandbox && worker.terminals.roomFor(tenant.organizationId) > 0;
 
+  /** By place in `requests`. `answerRepeats` adds the repeats, and `handOver` adds the new episodes. */
   const grants = new Map<number, Grant>();
-  /** The places of the requests that need a new episode. */
-  let fresh: number[] = [];
+  /** The places of the requests that need a new episode. Only `answerRepeats` sets it. */
+  let freshPlaces: number[] = [];
+  /** Set by `handOver` when it takes a terminal, which must be freed if the transaction then fails. */
   let freeTerminal: (() => void) | undefined;
 
-  async function findRepeats(tx: Tx): Promise<boolean> {
-    const claimKeys = requests.map(({ claimKey }) => claimKey);
-    const keys = claimKeys.filter((key) => key !== undefined);
-    const earlier = keys.length > 0 ? await tx.lease.findMany({ where: { runId, claimKey: { in: keys } } }) : [];
-    for (const [place, key] of claimKeys.entries()) {
-      const lease = earlier.find(({ claimKey }) => claimKey === key);
-      if (lease) grants.set(place, { type: 'repeat', lease });
-      else if (key !== undefined && claimKeys.indexOf(key) < place) grants.set(place, { type: 'ask again' });
-    }
-    fresh = [...requests.keys()].filter((place) => !grants.has(place));
-    return fresh.length === 0;
+  /** Gives true when every request is a repeat, so that there is nothing to claim. */
+  async function answerRepeats(tx: Tx): Promise<boolean> {
+    for (const [place, grant] of await grantsForRepeats(tx, runId, requests)) grants.set(place, grant);
+    freshPlaces = [...requests.keys()].filter((place) => !grants.has(place));
+    return freshPlaces.length === 0;
+  }
+
+  function batchSize(versionId: string): number {
+    if (!needsSandbox(versionId)) return freshPlaces.length;
+    return hasTerminal() ? 1 : 0;
   }
 
   async function handOver(tx: Tx, made: Claim): Promise<void> {
     const pack = packs.find(({ id }) => id === made.versionId);
     if (!pack) throw new Error(`The claim ${made.leaseId} is of none of the run's packs.`);
-    // Taken before the commit, so that the next claim sees it gone.
+    // The terminal is taken before the commit, so that the next claim does not count it as free.
     if (needsSandbox(pack.id)) freeTerminal = worker.terminals.take(tenant.organizationId);
-    const leases = await splitLease(
-      worker,
-      tx,
-      made,
-      pack,
-      fresh.map((place) => requests[place]),
-    );
-    for (const [index, place] of fresh.entries()) {
+    const freshRequests = freshPlaces.map((place) => requests[place]);
+    const leases = await splitLease(worker, tx, made, pack, freshRequests);
+    for (const [index, place] of freshPlaces.entries()) {
       const [lease, episode] = [leases[index], made.episodes[index]];
+      // The claim may hold fewer episodes than were asked for.
       if (!lease || !episode) return;
       const visit = new Visit(new Attempt(worker, made.run, pack, episode), lease, false);
       grants.set(place, {
@@ -120,17 +134,19 @@ export async function grantEpisodes(
   }
 
   const level = requests[0]?.task?.level;
-  const seeds = (): number[] => fresh.flatMap((place) => requests[place]?.task?.seed ?? []);
+  const seeds = (): number[] => freshPlaces.flatMap((place) => requests[place]?.task?.seed ?? []);
+  // Inside its transaction, `claimEpisodes` calls `answerRepeats` first, so the other callbacks can read `freshPlaces`.
   const claim = await claimEpisodes(tenant, {
     lane: 'external',
     runId,
     chosen: level === undefined ? undefined : () => ({ level, seeds: seeds() }),
-    batchSize: (versionId) => (needsSandbox(versionId) ? Number(hasTerminal()) : fresh.length),
-    isRepeat: findRepeats,
+    isRepeat: answerRepeats,
+    batchSize,
     amend: handOver,
   }).catch((error: unknown) => {
     freeTerminal?.();
     throw error;
   });
+  // If the claim got some episodes, there may be more for the requests that it left without one.
   return requests.map((_request, place) => grants.get(place) ?? { type: claim ? 'ask again' : 'none' });
 }
