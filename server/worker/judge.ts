@@ -11,7 +11,7 @@ import { roleAccess } from './role-access.ts';
 /** Holds each judge to its agent's concurrency, in this worker. */
 const judgeLimits = new LRUCache<string, LimitFunction>({ max: 1000 });
 
-function turnOf({ judge, concurrency }: Judging): LimitFunction {
+function limiterOf({ judge, concurrency }: Judging): LimitFunction {
   const inTurn = judgeLimits.get(judge.agentId) ?? pLimit(concurrency);
   inTurn.concurrency = concurrency;
   judgeLimits.set(judge.agentId, inTurn);
@@ -26,7 +26,9 @@ async function earlierAnswers(attempt: Attempt, { judge }: Judging, rubric: Rubr
   const tenant = worker.platform.tenant(organizationOf(run.id));
   const earlier = await tenant.db((tx) => tx.episode.findFirst({ where, select: { receipt: true } }));
   const opinion = earlier?.receipt ? opinionOf(JSON.parse(earlier.receipt) as Receipt) : null;
-  return opinion?.judge.digest === judge.digest && opinion.rubricDigest === digestOf(rubric) ? opinion.answers : [];
+  if (!opinion) return [];
+  const isSameJudgeAndRubric = opinion.judge.digest === judge.digest && opinion.rubricDigest === digestOf(rubric);
+  return isSameJudgeAndRubric ? opinion.answers : [];
 }
 
 /** Gives the answers of the run's judge, or else why the episode is unscored. */
@@ -42,8 +44,9 @@ export async function consultJudge(
 
   const { worker, run } = attempt;
   const tenant = worker.platform.tenant(organizationOf(run.id));
-  // The budget is read when the turn comes, and charged before it ends, so that each call sees those before it.
-  return turnOf(judging)(async () => {
+  const inTurn = limiterOf(judging);
+  // The budget is checked and charged inside the limiter, so that a call which waited sees the cost of those before it.
+  return inTurn(async () => {
     signal.throwIfAborted();
     const select = { stopReason: true, finishedAt: true };
     const now = await tenant.db((tx) => tx.run.findFirst({ where: { id: run.id }, select }));

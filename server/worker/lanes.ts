@@ -20,7 +20,7 @@ interface Lane {
   slots: Slots;
   /** How many episodes to claim, with room for this many slots. */
   batchSize(versionId: string, room: number): number;
-  /** Gives one promise for each slot that a claim takes, from those of its episodes. */
+  /** Takes a promise for each episode, and gives one for each slot that the claim needs. Its end frees that slot. */
   inSlots(claim: Claim, episodes: Promise<unknown>[]): Promise<unknown>[];
 }
 
@@ -34,7 +34,8 @@ export function playClaim(worker: WorkerContext, claim: Claim): Promise<unknown>
   const settled = playing.then((plays) =>
     Promise.all(plays.map(({ attempt, advancing }) => settle(attempt, advancing, hold.signal))),
   );
-  worker.spawn(hold.until(settled.then((each) => each.every(Boolean))));
+  const areAllSettled = settled.then((each) => each.every(Boolean));
+  worker.spawn(hold.until(areAllSettled));
   return claim.episodes.map((_episode, index) => playing.then((plays) => plays[index]?.advancing).catch(() => {}));
 }
 
@@ -80,7 +81,7 @@ async function serve(worker: WorkerContext, lane: Lane): Promise<void> {
     const batchSize = (versionId: string): number => lane.batchSize(versionId, room);
     const claim = await claimEpisodes(platform.tenant(organizationId), { lane: lane.name, batchSize });
     if (!claim) return 'nothing';
-    // It could have had more, so there is work for other workers too.
+    // A full batch may have left episodes waiting, so other workers are told to look too.
     if (claim.episodes.length === batchSize(claim.versionId)) platform.queue.add(lane.name, organizationId);
     for (const work of lane.inSlots(claim, playClaim(worker, claim))) {
       const free = lane.slots.take(organizationId);
@@ -94,8 +95,10 @@ async function serve(worker: WorkerContext, lane: Lane): Promise<void> {
     try {
       while (state.mayHaveMore && !stopping.aborted) {
         while (lane.slots.roomFor(organizationId) === 0 && !stopping.aborted) await lane.slots.freed(stopping);
+        // This is cleared before the claim, so that a `wake` during a claim that finds nothing is not lost.
         state.mayHaveMore = false;
-        if ((await inTurn(claimOnce, organizationId)) !== 'nothing') state.mayHaveMore = true;
+        const outcome = await inTurn(claimOnce, organizationId);
+        if (outcome !== 'nothing') state.mayHaveMore = true;
       }
     } catch (error) {
       platform.log.warn({ err: error }, 'a claim failed');

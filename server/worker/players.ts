@@ -40,9 +40,10 @@ function modelPlayer({ run }: Claim, signal: AbortSignal): Player {
       storedTurns: [...attempt.turns] as Turn[],
       async record({ steps, ...turn }) {
         await attempt.store(session.events, turn);
-        // An episode that cannot be resumed would be paid for again, so it goes on while its worker lasts.
-        const canMove = worker.stopping.aborted && worldKindOf(pack.manifest).replays;
-        if (!session.ended && (attempt.isWindingDown || canMove)) throw new Paused();
+        // A stopping worker hands over only an episode that can be replayed. Any other would be paid for again from its
+        // start, so it plays on for as long as the worker lasts.
+        const shouldHandOver = worker.stopping.aborted && worldKindOf(pack.manifest).replays;
+        if (!session.ended && (attempt.isWindingDown || shouldHandOver)) throw new Paused();
       },
     });
     return fault ? unscored({ cause: 'provider', ...fault }) : outcomeOfSession(attempt, session);

@@ -1,8 +1,8 @@
 import { EventEmitter, once } from 'node:events';
 
 /**
- * Counts room for one kind of work. One organization may fill every slot, and work cannot be taken from it. So each
- * other may always have a quarter as many, on top, until twice the slots are in use.
+ * Counts room for one kind of work. One organization may fill all `size` slots, and running work cannot be taken from
+ * it. So that the others need not wait, each may still hold up to a quarter of `size`, until twice `size` are in use.
  */
 export class Slots {
   readonly #held = new Map<string, number>();
@@ -12,8 +12,10 @@ export class Slots {
   constructor(private readonly size: number) {}
 
   roomFor(organizationId: string): number {
-    const ownShare = Math.ceil(this.size / 4) - (this.#held.get(organizationId) ?? 0);
-    return Math.max(0, this.size - this.#used, Math.min(ownShare, 2 * this.size - this.#used));
+    const ordinaryRoom = this.size - this.#used;
+    const ownShareLeft = Math.ceil(this.size / 4) - (this.#held.get(organizationId) ?? 0);
+    const roomUnderCeiling = 2 * this.size - this.#used;
+    return Math.max(0, ordinaryRoom, Math.min(ownShareLeft, roomUnderCeiling));
   }
 
   /** Takes a slot, and gives the function that frees it. */

@@ -7,7 +7,7 @@ import type { Visits } from './outside/visits.ts';
 export const SWEEP_MS = 2000;
 const MOST_AT_ONCE = 200;
 
-/** Its worker has stopped renewing it, or else its outside agent is past the deadline. */
+/** `expired` is true when its worker has stopped renewing it. Otherwise its outside agent is past the deadline. */
 type OverdueLease = Lease & { expired: boolean | null };
 
 /** Gives the function that makes one sweep: it takes back what was left, and enqueues what the database says is due. */

@@ -122,7 +122,8 @@ export class Connection {
   }
 
   async #reset({ key, data: { seed, level, held_out } }: Message & { type: 'reset' }): Promise<Frame> {
-    if (key === undefined || key !== this.#current?.resetKey) await this.#stopCurrent();
+    const isSentAgain = key !== undefined && key === this.#current?.resetKey;
+    if (!isSentAgain) await this.#stopCurrent();
     const { runId } = this;
     const handover = await this.services.claim({ runId, claimKey: key, wish: { seed, level, heldOut: held_out } });
     if (!handover) return this.#whyNoEpisode();
@@ -175,7 +176,7 @@ export class Connection {
     return (await this.#act(episode, { type: 'stop', episodeId: episode.id, attempt: ATTEMPT, abandons })).result;
   }
 
-  /** A client that moves on from an episode has a model that stopped. */
+  /** When a client resets or closes during an episode, that counts as its model stopping, and not as abandoning it. */
   async #stopCurrent(): Promise<void> {
     if (this.#current && !this.#current.result) await this.#stop(this.#current, false);
   }
@@ -184,8 +185,14 @@ export class Connection {
     const { visits, readResult } = this.services;
     const attempt = visits.attemptAtHand(episode.id);
     const step = await visits.act(action);
-    if (attempt?.result) episode.result = resultIn(attempt.result.receipt);
-    else episode.result = step && visits.attemptAtHand(episode.id) ? null : await readResult(episode.id);
+    if (attempt?.result) {
+      episode.result = resultIn(attempt.result.receipt);
+    } else if (step && visits.attemptAtHand(episode.id)) {
+      // The episode is still running in this worker, so there is no result to read.
+      episode.result = null;
+    } else {
+      episode.result = await readResult(episode.id);
+    }
     return { step, result: episode.result };
   }
 

@@ -102,7 +102,10 @@ export function addOpenEnv(app: FastifyInstance, services: Services): void {
       if (request.query.session_id === undefined) return;
       const session = `${runId} ${request.query.session_id}`;
       sessions.set(session, callTool);
-      socket.on('close', () => sessions.get(session) === callTool && sessions.delete(session));
+      socket.on('close', () => {
+        // A newer socket may have taken over this session's id.
+        if (sessions.get(session) === callTool) sessions.delete(session);
+      });
     });
   }
   void app.register(addRoutes, { prefix: '/openenv/:run' });

@@ -14,6 +14,11 @@ export type Ending =
 
 const unscored = (fault: Fault): Ending => ({ type: 'unscored', fault });
 
+/** When the agent's last stored call arrived, or 0 if it has made none. */
+function lastStoredCallAt({ turns }: Attempt): number {
+  return turns.findLast(({ request }) => request)?.request?.receivedAt ?? 0;
+}
+
 /**
  * Decides how an episode ends when its agent stops, or seems to be out of time. It is scored only when nothing else
  * could be the cause. The first rule that fits decides.
@@ -31,9 +36,9 @@ export async function endingOf(attempt: Attempt, { id, gatewayUrl }: Lease, acti
   const stop = action.type === 'stop' ? action : undefined;
 
   if (!stop && !isLate) return { type: 'not yet', deadline };
-  // Its model calls are being refused, and the run will cancel it.
+  // The run is winding down and refuses the agent's model calls. The episode goes back in line, to be cancelled.
   if (lease.run.stopReason !== null) return { type: 'offered again' };
-  // A trainer that has left says nothing of its policy. Such an episode is cancelled.
+  // That a trainer has left says nothing about its policy. An open-ended run cancels an episode that is handed back.
   if (lease.run.openEnded && (isLate || stop?.abandons)) return { type: 'offered again' };
   if (lease.providerFault) return unscored(lease.providerFault as unknown as Fault);
   if (stop?.providerFault) return unscored({ cause: 'provider', message: stop.providerFault });
@@ -42,9 +47,9 @@ export async function endingOf(attempt: Attempt, { id, gatewayUrl }: Lease, acti
     return unscored({ cause: 'not_started', message: `It was claimed ${MOST_OFFERS} times, and no agent came.` });
   }
 
-  const lastCallAt =
-    action.type === 'call' ? Date.now() : (attempt.turns.findLast(({ request }) => request)?.request?.receivedAt ?? 0);
-  if (!isGatewayUp || (outageEndedAt !== null && outageEndedAt.getTime() > lastCallAt)) {
+  const lastCallAt = action.type === 'call' ? Date.now() : lastStoredCallAt(attempt);
+  const hadOutageSinceLastCall = outageEndedAt !== null && outageEndedAt.getTime() > lastCallAt;
+  if (!isGatewayUp || hadOutageSinceLastCall) {
     return unscored({ cause: 'platform', message: 'The gateway had an outage, and the agent made no call after it.' });
   }
   if (stop?.crash && !reached) return unscored({ cause: 'not_started', message: stop.crash, streak: 'not started' });

@@ -26,11 +26,13 @@ export function storedAnswerTo(request: CallRequest, turns: StoredTurn[], hasEnd
     if (earlier.digest !== request.digest) return false;
     if (earlier.arrival === request.arrival) return true;
     const isLatest = earlier === requests.at(-1);
-    // Nothing more can be applied, so there is no harm in the answer that ended the episode.
+    // An episode that has ended takes no new call, so it is safe to treat a copy of its last call as a repeat.
     if (hasEnded && isLatest) return true;
     if (request.idempotencyKey !== undefined) return earlier.idempotencyKey === request.idempotencyKey;
+    if (idOf(earlier) !== idOf(request)) return false;
     // Outside an MCP session, a client that connects again may count its ids from the start.
-    if (idOf(earlier) !== idOf(request) || (!isLatest && request.mcpSession === undefined)) return false;
+    if (!isLatest && request.mcpSession === undefined) return false;
+    // If this client has already given two different calls one id, an equal id does not show a repeat.
     const reusesIds = new Set(requests.map(idOf)).size < requests.length;
     return !reusesIds;
   }

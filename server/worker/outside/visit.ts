@@ -49,16 +49,19 @@ export class Visit {
   take(action: OutsideAction): Promise<Step | null> {
     return this.#step(async () => {
       if (this.isShared) await this.#catchUp();
-      const answer = (): Step | null =>
-        (action.type === 'call' && storedAnswerTo(action.request, this.attempt.turns, false)) || null;
-      const stored = answer();
+      const storedAnswer = (): Step | null => {
+        if (action.type !== 'call') return null;
+        return storedAnswerTo(action.request, this.attempt.turns, false) ?? null;
+      };
+      // A call that is sent again already has its step, and must not be played twice.
+      const earlierAnswer = storedAnswer();
       const play = (): Promise<Outcome | null> =>
-        this.#play(stored ? null : action).catch((error: unknown) => {
+        this.#play(earlierAnswer ? null : action).catch((error: unknown) => {
           if (error instanceof Paused) return this.#handBack();
           throw error;
         });
       if (await advance(this.attempt, play)) await this.close(true);
-      return stored ?? answer();
+      return earlierAnswer ?? storedAnswer();
     });
   }
 
@@ -70,6 +73,7 @@ export class Visit {
     this.#resolveOver(isSettled);
   }
 
+  /** Runs one piece of work at a time. Any failure closes the visit. */
   #step<Result>(work: () => Promise<Result>): Promise<Result> {
     return this.#inTurn(async () => {
       if (this.isOver) throw new Superseded();
@@ -136,7 +140,9 @@ export class Visit {
     const call = action?.type === 'call' && !session.ended ? action : undefined;
     const step = call && (await session.call(call.tool, call.arguments));
     this.#throwIfOver();
-    const signs = step && nextPhaseOf(step)?.clearConversation ? (['conversation_kept'] satisfies Sign[]) : undefined;
+    // A new phase may ask for a cleared conversation, but an outside agent's conversation is not ours to clear.
+    const asksToClear = step && nextPhaseOf(step)?.clearConversation;
+    const signs: Sign[] | undefined = asksToClear ? ['conversation_kept'] : undefined;
     await this.attempt.store(session.events, { request: call?.request, signs });
     return session.ended ? this.#judge(session) : null;
   }

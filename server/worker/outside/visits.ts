@@ -45,7 +45,10 @@ export class Visits {
     dispose: ({ visit }) => void visit.close(),
   });
 
-  /** Says of each lease whether it was marked. Waiting for one of several could deadlock with a run's end. */
+  /**
+   * Says of each lease whether it was marked. It skips locked leases, because waiting for one while it holds others
+   * could deadlock with a run's end. `#noteArrival` then marks a skipped lease by itself.
+   */
   readonly #markReached = inGroups(MOST_ARRIVALS, async (organizationId, ids: string[]) => {
     const marked = await this.worker.platform.tenant(organizationId).db(
       (tx) => tx.$queryRaw<{ id: string }[]>`
@@ -60,7 +63,10 @@ export class Visits {
   keep(episodeId: string, visit: Visit, tokenHash: string | null): void {
     this.#kept.delete(episodeId);
     this.#kept.set(episodeId, { visit, tokenHash, bytes: EMPTY_VISIT_BYTES + sizeOf(visit.attempt.events) });
-    void visit.over.then(() => this.#kept.peek(episodeId)?.visit === visit && this.#kept.delete(episodeId));
+    void visit.over.then(() => {
+      // A newer visit to the same episode may have replaced this one.
+      if (this.#kept.peek(episodeId)?.visit === visit) this.#kept.delete(episodeId);
+    });
   }
 
   /** The attempt at an episode, if that was still running after its last action here. */
@@ -122,7 +128,11 @@ export class Visits {
     if (lease?.expiresAt) return this.#forward(lease, action);
 
     const [turns = []] = await worker.platform.tenant(episode.organizationId).db((tx) => loadTurns(tx, [episode]));
-    if (!lease) return (action.type === 'call' && storedAnswerTo(action.request, turns, true)) || null;
+    if (!lease) {
+      // The episode is not running, so only a call that is being sent again can get an answer.
+      if (action.type !== 'call') return null;
+      return storedAnswerTo(action.request, turns, true) ?? null;
+    }
     const attempt = new Attempt(worker, episode.run, await worker.pack(episode.versionId), episode, turns);
     // Another call may have opened a visit while this one was reading.
     const opened = atHand();
@@ -175,12 +185,15 @@ export class Visits {
     lease.reached = true;
   }
 
+  /** Passes an action to the worker that holds the lease. Rejects with Superseded if the lease ends first. */
   async #forward(lease: Lease, action: OutsideAction): Promise<Step | null> {
     const { platform } = this.worker;
     const gone = new AbortController();
     const watch = setInterval(() => {
       platform.system.lease.count({ where: { id: lease.id } }).then(
-        (count) => count === 0 && gone.abort(),
+        (count) => {
+          if (count === 0) gone.abort();
+        },
         () => {},
       );
     }, 1000);
