@@ -84,8 +84,9 @@ function rowOf({ result, turn, handBack, roleCalls, ...write }: EpisodeWrite, ru
 }
 
 /**
- * For SQL: the one of these texts that is at the row's `index`, or null for an empty one. They hold no line break. Inside
- * the rows' JSON, PostgreSQL would parse each of them twice, which doubles the statement's time.
+ * For SQL: picks the text at the row's `index`, or null if it is empty. The texts travel as one parameter, joined
+ * by line breaks, so none may hold one. If they went inside the rows' JSON, PostgreSQL would parse each of them twice,
+ * which doubles the statement's time.
  */
 const textAtIndex = (texts: string[]): Prisma.Sql =>
   Prisma.sql`(SELECT string_to_array(${texts.join('\n')}::text, chr(10), ''))[index + 1]`;
@@ -151,7 +152,8 @@ async function countResults(tx: Tx, run: Run, ended: Ended[]): Promise<void> {
     const key = `${partKey} ${seed}`;
     tasks.set(key, { versionId, level, seed, tally: addTallies(episode.tally, tasks.get(key)?.tally ?? []) });
     const part = parts.get(partKey) ?? { versionId, level, scored: 0, unscored: 0, spending: [], caveats: {} };
-    part[episode.receipt.payload.total === null ? 'unscored' : 'scored']++;
+    if (episode.receipt.payload.total === null) part.unscored++;
+    else part.scored++;
     // A scripted episode's time is that of its whole batch, and one from another run brought its spending along.
     if (!isScripted(run) && !episode.playedIn) part.spending = addTallies(part.spending, spendingSums(episode));
     for (const caveat of episode.caveats) part.caveats[caveat] = (part.caveats[caveat] ?? 0) + 1;
@@ -189,7 +191,8 @@ async function applyWrites(tx: Tx, run: Run, writes: EpisodeWrite[]): Promise<{ 
     if (row && (result || handBack)) leaseIds.push(row.leaseId);
   }
   await chargeCalls(tx, run, calls);
-  // A refused turn can spend the budget when no episode is left running, and the run must still end.
+  // A run that is winding down is settled even if no episode ended here, because a refused turn can spend the budget
+  // when none is left running.
   if (leaseIds.length === 0 && run.stopReason === null) return { refused, lanes: [] };
 
   if (ended.length > 0) await countResults(tx, run, ended);

@@ -40,7 +40,8 @@ function readChanges(tenant: Tenant, runId: string, after: number): Promise<Chan
       FROM "Run" JOIN "RunPart" ON "runId" = id WHERE id = ${runId}`;
     const [run] = parts;
     if (!run) return null;
-    // The window of numbers bounds the rows read. It is wider than a page, as most numbers have been superseded.
+    // A range of sequence numbers bounds the rows read. It is wider than a page, because an episode keeps only the
+    // number of its latest change, so most numbers have no row.
     const upTo = Math.min(run.sequence, after + 4 * PAGE);
     const rows = await tx.$queryRaw<(EpisodeRow & { isFull: boolean })[]>`
       SELECT ${EPISODE_COLUMNS}, place = ${PAGE} OR "bytesSoFar" >= ${PAGE_BYTES} AS "isFull" FROM (
@@ -94,7 +95,8 @@ export async function* runUpdates(
     }
     if (changes.finished) return;
     if (changes.behind) again();
-    ({ cursor, status: lastStatus } = changes);
+    cursor = changes.cursor;
+    lastStatus = changes.status;
   }
 }
 
@@ -112,12 +114,8 @@ function findingsOf({ findings, receipt }: Episode): Finding[] {
     'gate' in finding ? `gate ${finding.gate.key}` : `stage ${finding.stage.key}`;
   const seen = new Set(early.map(nameOf));
   const { gates = [], stages = [] } = receipt?.payload.verdict ?? {};
-  return [
-    ...early,
-    ...[...gates.map((gate) => ({ gate })), ...stages.map((stage) => ({ stage }))].filter(
-      (each) => !seen.has(nameOf(each)),
-    ),
-  ];
+  const inVerdict = [...gates.map((gate) => ({ gate })), ...stages.map((stage) => ({ stage }))];
+  return [...early, ...inVerdict.filter((finding) => !seen.has(nameOf(finding)))];
 }
 
 function parseEventCursor(cursor: string): { restarts: number; steps: number; findings: number } {
@@ -138,13 +136,11 @@ export async function* episodeEvents(
 
   for await (const again of wakeUps(tenant.platform.bus, [runChannel(run.id), stepsChannel(run.id)], signal)) {
     // The episode is read after its steps, so that steps of a newer attempt are never taken for this one's.
-    const [[steps = []], [episode]] = await tenant.db(
-      async (tx) =>
-        [
-          await loadSteps(tx, [{ episode: first, from: seen.steps, count: STEPS_AT_ONCE }]),
-          await loadEpisodes(tx, run, { ordinal }),
-        ] as const,
-    );
+    const { steps, episode } = await tenant.db(async (tx) => {
+      const [steps = []] = await loadSteps(tx, [{ episode: first, from: seen.steps, count: STEPS_AT_ONCE }]);
+      const [episode] = await loadEpisodes(tx, run, { ordinal });
+      return { steps, episode };
+    });
     if (!episode) return;
     if (episode.restarts !== seen.restarts) {
       seen = { restarts: episode.restarts, steps: 0, findings: 0 };

@@ -52,7 +52,9 @@ export async function stopRun(
 export function followStreak(run: Run, faults: (Fault | null)[]): string | undefined {
   for (const fault of faults) {
     const streak = fault?.streak ?? null;
-    run.streakLength = streak === null ? 0 : streak === run.streak ? run.streakLength + 1 : 1;
+    if (streak === null) run.streakLength = 0;
+    else if (streak === run.streak) run.streakLength++;
+    else run.streakLength = 1;
     run.streak = streak;
     if (fault && run.streakLength >= STREAK_THAT_STOPS) {
       const reason = `${run.streakLength} episodes in a row failed in the same way. ${fault.message}`;

@@ -6,13 +6,17 @@ import type { StoredTurn } from '../episodes/steps.ts';
 
 /** Frameworks put their name for the server in front, as in "mcp__gatewright__finish". */
 export function namesTool(called: string, tool: string): boolean {
-  return called === tool || (called.endsWith(tool) && /[^a-z0-9]/i.test(called.at(-tool.length - 1) ?? ''));
+  if (called === tool) return true;
+  if (!called.endsWith(tool)) return false;
+  const characterBefore = called.at(-tool.length - 1) ?? '';
+  return /[^a-z0-9]/i.test(characterBefore);
 }
 
 interface Call {
   part: ToolCallPart;
-  /** How many steps had been taken when its reply was stored, and when the reply before was. */
+  /** How many steps had been taken when the reply with this call was stored. */
   stepsBefore: number;
+  /** How many had been taken when the reply before that one was stored. */
   stepsBeforeLast: number;
 }
 

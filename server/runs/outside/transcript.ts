@@ -87,8 +87,10 @@ export function reportedTurns(chat: ChatMessage[], { stored, packTools }: Transc
     const calls = message.parts.filter((part) => part.type === 'tool_call');
     for (const call of calls) call.stepIndex = steps.get(call) ?? null;
     const taken = calls.flatMap(({ stepIndex }) => stepIndex ?? []);
-    const isLast = message === messages.at(-1);
-    place(taken.length > 0 ? Math.max(nextStep, Math.min(...taken)) : isLast ? stepCount : nextStep);
+    // A reply goes before its first step. With no step, it goes after the steps so far, or after all if it is the last.
+    if (taken.length > 0) place(Math.max(nextStep, Math.min(...taken)));
+    else if (message === messages.at(-1)) place(stepCount);
+    else place(nextStep);
     nextStep = Math.max(nextStep, ...taken.map((index) => index + 1));
   }
   if (waiting.length > 0) place(nextStep);

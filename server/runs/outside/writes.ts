@@ -126,12 +126,33 @@ async function appendTurns({ tx, run, row }: Locked, turns: PlacedTurn[], found:
   if (run.stopReason) await settleRun(tx, run);
 }
 
-/** The caller gives the whole time that is lost so far, which makes a repeat harmless and lets it take some back. */
+/** `lostMs` is the total so far, not an addition. So a repeat changes nothing, and a lower total takes time back. */
 async function setLostTime(tx: Tx, leaseId: string, lostMs: number): Promise<void> {
   const lease = await tx.lease.findFirst({ where: { id: leaseId }, select: { lostMs: true } });
   if (!lease || lease.lostMs === lostMs) return;
   await tx.lease.updateMany({ where: { id: leaseId }, data: { lostMs } });
   await postponeDeadline(tx, leaseId, lostMs - lease.lostMs);
+}
+
+type RecordedCall = NonNullable<z.output<typeof RecordSchema>['call']>;
+
+/** Stores the call as a turn. Its fault, or its lack of one, replaces the provider fault on the lease. */
+async function storeCall(locked: Locked, call: RecordedCall): Promise<void> {
+  const { tx, row } = locked;
+  const provider = call.provider ?? undefined;
+  const turn: PlacedTurn['turn'] = {
+    events: [],
+    source: 'recorded',
+    callKey: call.idempotencyKey,
+    messages: recordedMessages(call.messages, locked),
+    usage: call.usage ?? undefined,
+    provider,
+  };
+  const fault =
+    call.fault && asJson({ cause: 'provider', ...call.fault, streak: call.fault.streak ?? undefined, provider });
+  if (row.leaseId)
+    await tx.lease.updateMany({ where: { id: row.leaseId }, data: { providerFault: fault ?? Prisma.DbNull } });
+  await appendTurns(locked, [{ turn, beforeStep: row.stepCount }], caveatsOf([turn]));
 }
 
 /** Stores a model call as it happens, and says whether the run allows another. */
@@ -144,21 +165,9 @@ export async function writeRecord(
     const { tx, run, row, stored } = locked;
     if (row.leaseId && typeof lostSeconds === 'number')
       await setLostTime(tx, row.leaseId, Math.ceil(lostSeconds * 1000));
-    if (call && !stored.some(({ callKey }) => callKey === call.idempotencyKey)) {
-      const provider = call.provider ?? undefined;
-      const turn: PlacedTurn['turn'] = {
-        events: [],
-        source: 'recorded',
-        callKey: call.idempotencyKey,
-        messages: recordedMessages(call.messages, locked),
-        usage: call.usage ?? undefined,
-        provider,
-      };
-      const fault =
-        call.fault && asJson({ cause: 'provider', ...call.fault, streak: call.fault.streak ?? undefined, provider });
-      if (row.leaseId)
-        await tx.lease.updateMany({ where: { id: row.leaseId }, data: { providerFault: fault ?? Prisma.DbNull } });
-      await appendTurns(locked, [{ turn, beforeStep: row.stepCount }], caveatsOf([turn]));
+    if (call) {
+      const isSentAgain = stored.some(({ callKey }) => callKey === call.idempotencyKey);
+      if (!isSentAgain) await storeCall(locked, call);
     }
     return run.stopReason === null && run.status !== 'CANCELLED';
   });
@@ -188,7 +197,7 @@ export async function writeReport(
   });
 }
 
-/** A budget that is never charged would be ignored in silence. */
+/** Winds down a run with a budget if an episode was scored with no usage, since the budget would never be reached. */
 export async function stopUnlessCharged(ctx: TenantContext, episode: Episode): Promise<void> {
   const hasBudget = episode.run.tokenBudget !== null || episode.run.costBudgetUsd !== null;
   const isKnown = episode.inputTokens !== null || episode.provider !== null;
