@@ -69,6 +69,7 @@ class AgentLoop {
     for (const turn of episode.storedTurns) {
       for (const message of turn.messages) this.#conversations.add(message);
       this.#charge(turn.agentMs, turn.steps.length);
+      // The watch compares each turn with those before it, so it must see the stored ones too.
       this.#promptWatch.wasCut(turn);
       this.#lastTurn = turn;
     }
@@ -95,7 +96,8 @@ class AgentLoop {
 
       const firstStep = session.steps.length;
       const startedAt = performance.now() - answer.ms;
-      if (answer.parts.length > 0 || !answer.overflowed) await this.#act(role, answer, startedAt + this.#msLeft);
+      const overflowedWithNoReply = answer.overflowed && answer.parts.length === 0;
+      if (!overflowedWithNoReply) await this.#act(role, answer, startedAt + this.#msLeft);
       const agentMs = Math.ceil(performance.now() - startedAt);
       this.#charge(agentMs, session.steps.length - firstStep);
       const reason = this.#reasonToEnd(answer);
@@ -116,7 +118,10 @@ class AgentLoop {
     return null;
   }
 
-  /** It is a turn of its own, so the model's call is stored first, and the user's time is not the agent's. */
+  /**
+   * Sends the agent's words to the user as a separate turn. That way the model's call is stored before the user
+   * answers, and the wait does not count against the agent's time.
+   */
   async #tellUser(text: string): Promise<void> {
     const { session, signal, settings, record } = this.#episode;
     const firstStep = session.steps.length;
@@ -188,7 +193,8 @@ class AgentLoop {
         : `give a "task", and as "member" one of ${[...members.keys()].join(', ')}`;
     }
     const isIn = (tools: { name: string }[]): boolean => tools.some(({ name }) => name === call.tool);
-    return isIn(role.tools) || !isIn(this.#episode.manifest.tools) ? undefined : 'the tool is not one of yours';
+    const isWithheld = !isIn(role.tools) && isIn(this.#episode.manifest.tools);
+    return isWithheld ? 'the tool is not one of yours' : undefined;
   }
 
   /** Makes the calls of a reply in order. Each gets one result, whether or not it reaches the world. */
@@ -218,11 +224,15 @@ class AgentLoop {
       }
       const id = this.#conversations.claimCallId(part.id);
       const obstacle = obstacleTo(part);
-      if (obstacle || this.#isDelegation(role, part)) {
+      if (obstacle) {
         parts.push({ ...part, id, stepIndex: null });
-        if (obstacle) {
-          refusals.push({ type: 'tool_result', actor, callId: id, text: `Not called: ${obstacle}.`, isError: true });
-        } else hasDelegated = true;
+        refusals.push({ type: 'tool_result', actor, callId: id, text: `Not called: ${obstacle}.`, isError: true });
+        continue;
+      }
+      if (this.#isDelegation(role, part)) {
+        // It takes no step. Its result is the member's report, which comes in a later turn.
+        parts.push({ ...part, id, stepIndex: null });
+        hasDelegated = true;
         continue;
       }
       signal.throwIfAborted();

@@ -90,7 +90,8 @@ export class ChatCompletion {
 
   #add(message: Message, isPiece: boolean): void {
     const { content, refusal } = message;
-    for (const { text, thinking } of typeof content === 'string' ? [{ text: content }] : (content ?? [])) {
+    const pieces: z.infer<typeof Pieces> = typeof content === 'string' ? [{ text: content }] : (content ?? []);
+    for (const { text, thinking } of pieces) {
       this.#text += text ?? '';
       this.#reasoning += thinking?.map((piece) => piece.text).join('') ?? '';
     }
@@ -114,14 +115,23 @@ export class ChatCompletion {
     Object.assign(last, given, { [field]: [last[field], piece[field]].join('') });
   }
 
+  /** The latest call with this index, or the latest of all for a piece that has no index. */
+  #callContinuedAt(index: Call['index']): Call | undefined {
+    if (index == null) return this.#calls.at(-1);
+    return this.#calls.findLast((call) => call.index === index);
+  }
+
   #addCall({ function: called, ...piece }: z.infer<typeof CallSchema>, isPiece: boolean): void {
     const name = called?.name ?? '';
     const given = called?.arguments ?? '';
     // Some builds of llama.cpp send the arguments as an object.
     const text = typeof given === 'string' ? given : JSON.stringify(given);
-    const open = isPiece ? this.#calls.findLast(({ index }) => index === (piece.index ?? index)) : undefined;
-    // Gemini gives no index, and some servers give every call the same one.
-    const isAnother = name && open?.function.name && (piece.index == null || (piece.id && piece.id !== open.id));
+    const open = isPiece ? this.#callContinuedAt(piece.index) : undefined;
+    // Gemini gives no index, and some servers give every call the same one. So a second name begins another call,
+    // if it comes with no index or with another id.
+    const isSecondName = name && open?.function.name;
+    const hasOtherId = piece.id && piece.id !== open?.id;
+    const isAnother = isSecondName && (piece.index == null || hasOtherId);
     if (!open || isAnother) {
       this.#calls.push({ ...piece, function: { name, arguments: text } });
       return;

@@ -37,8 +37,9 @@ export class Exchange {
   }
 
   /**
-   * A server that takes one request at a time cannot have begun this one before it finished the last. On a server that
-   * takes many, this forgives at most the wait for the first token.
+   * Starts the model's time at the later of our request and the server's last reply to us, so that time in its queue is
+   * not charged to the agent. A server that takes one request at a time cannot have begun this one any earlier. On a
+   * server that takes many, this forgives at most the wait for the first token.
    */
   #startClock(origin: string): void {
     this.#startedAt ??= Math.max(this.#askedAt, lastReplyAt.get(origin) ?? 0);
@@ -55,8 +56,8 @@ export class Exchange {
       }
       const text = (await readWhole(body)).toString();
       this.#startClock(url.origin);
-      if (status >= 300 || !text.trimStart().startsWith('{') || holdsError(text))
-        throw new ErrorReply({ status, headers, body: text });
+      const isFailure = status >= 300 || !text.trimStart().startsWith('{') || holdsError(text);
+      if (isFailure) throw new ErrorReply({ status, headers, body: text });
       return { body: text };
     } finally {
       lastReplyAt.set(url.origin, performance.now());

@@ -48,7 +48,10 @@ const UNPARSED_BY_OLLAMA =
   /^(failed to parse (JSON|XML)|XML syntax error|expected element type|unexpected end of JSON input|invalid character '[^<])/;
 const OUTPUT_LIMIT = /max_(completion_|output_)?tokens\W* (is too large|must be|cannot be greater)|max_tokens: \d+ >/i;
 
-/** Servers add the room asked for the reply to the prompt's length, and refuse the sum in the words of an overflow. */
+/**
+ * Servers add the limit on output tokens to the prompt's length, and report too large a sum as an overflow. When that
+ * limit takes more than a quarter of the context, the setting is at fault and not the agent.
+ */
 function reservesMuchOfContext({ words }: Evidence): boolean {
   const context = /maximum context length is (\d+)/.exec(words)?.[1];
   const reserved = /\b(\d+) (output tokens|in the (completion|output))/.exec(words)?.[1];
@@ -154,6 +157,8 @@ export function diagnoseEnding(finishReason: string | null, holds: 'calls' | 'te
   const provider = { status: 200, message: null, finishReason };
   const failure = judge(ENDINGS, { status: 200, words, isOpening: false }, message, provider);
   // Some servers give no reason, or one of their own, with a reply that is plainly sound.
-  const isSound = holds === 'calls' ? !BROKEN_OFF.test(words) : holds === 'text' && words === '';
+  const hasWholeCalls = holds === 'calls' && !BROKEN_OFF.test(words);
+  const isTextWithNoReason = holds === 'text' && words === '';
+  const isSound = hasWholeCalls || isTextWithNoReason;
   return failure.kind === 'passing' && isSound ? null : failure;
 }

@@ -70,7 +70,10 @@ const DROPPED: Record<string, Sign> = {
 };
 
 function signsOf(warnings: SharedV3Warning[]): Sign[] {
-  return warnings.flatMap((warning) => ('feature' in warning && DROPPED[warning.feature]) || []);
+  return warnings.flatMap((warning) => {
+    const sign = 'feature' in warning ? DROPPED[warning.feature] : undefined;
+    return sign ? [sign] : [];
+  });
 }
 
 /** The Responses API gives a reason only for a reply that is incomplete. */
@@ -79,6 +82,7 @@ function finishReasonOf(api: Api, { finishReason: { raw, unified } }: Completion
   return unified === 'tool-calls' ? 'tool_calls' : 'stop';
 }
 
+/** A reply counts as 'calls' only if the arguments of every call could be read. Otherwise its calls count as text. */
 function holdingsOf(parts: ReplyPart[]): 'calls' | 'text' | 'nothing' {
   const calls = parts.filter((part) => part.type === 'tool_call');
   if (calls.length > 0 && calls.every((call) => typeof call.arguments !== 'string')) return 'calls';
@@ -156,7 +160,10 @@ export class ModelClient {
     }
   }
 
-  /** Providers refuse a key under many statuses, so this follows each failure that would meet every episode. */
+  /**
+   * Reads the agent's secrets again, and says whether they have changed. Providers refuse a key under many statuses, so
+   * this is tried after any failure that would meet every episode, and not only after a 401.
+   */
   async #takeNewSecrets(): Promise<boolean> {
     const current = await this.#access.currentSecrets?.();
     if (!current) return false;
@@ -186,7 +193,8 @@ export class ModelClient {
       if (error instanceof OutOfTime) return empty(UNKNOWN_USAGE, { status: 200, message: null, finishReason: null });
       const failure = diagnose(error, question);
       if (!(error instanceof ErrorReply)) return blame(failure, UNKNOWN_USAGE);
-      // The model did write this reply. As unknown usage, each such slip would stop a run that has a budget.
+      // The model did write a garbled reply, but the error gives no usage. It counts as none, because unknown usage
+      // would stop a run that has a budget.
       if (failure.kind === 'garbled')
         return { ...empty(noUsage(settings), failure.provider), signs: ['reply_unparsed'] };
       return blame(failure, noUsage(settings));

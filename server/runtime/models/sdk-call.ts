@@ -72,9 +72,10 @@ async function collect(stream: AsyncIterable<LanguageModelV3StreamPart>): Promis
       case 'error':
         throw part.error instanceof Error ? part.error : new Error(JSON.stringify(part.error));
       case 'finish': {
-        // Most packages finish a stream that merely stopped in this way.
+        // When a stream just stops, most packages still send a `finish`, with the reason 'other' and no raw reason.
         const { finishReason, usage } = part;
-        if (finishReason.unified !== 'other' || finishReason.raw) return { content, finishReason, usage, warnings };
+        const brokeOff = finishReason.unified === 'other' && !finishReason.raw;
+        if (!brokeOff) return { content, finishReason, usage, warnings };
         break;
       }
       default:
