@@ -30,6 +30,9 @@ type Trial = z.infer<typeof TrialSchema>;
 
 const JobSchema = z.object({ id: z.string(), n_total_trials: z.int() });
 
+const WITHOUT_ITS_JOB =
+  "Of several imports from one Harbor job, a project's report counts only the largest. Import the job's folder to count every trial.";
+
 export const isHarborJob = (json: object): boolean => 'n_total_trials' in json;
 export const isHarborTrial = (json: object): boolean => 'trial_name' in json && 'agent_info' in json;
 
@@ -99,18 +102,17 @@ export async function readHarborTrial(json: object, path: string, folder: Folder
 
 /** The trials of one folder, as one run for each agent and dataset. `job` is the folder's own result, if it has one. */
 export function joinTrials(trials: FoundRun[], path: string, job?: object): FoundRun[] {
-  const planned = job && parseInput(JobSchema, job, path);
-  const isShort = planned && planned.n_total_trials > trials.length;
-  const stopReason = isShort
-    ? `Harbor's job has results for ${trials.length} of its ${planned.n_total_trials} trials.`
-    : undefined;
+  const whole = job && parseInput(JobSchema, job, path);
+  const meant = whole?.n_total_trials ?? trials.length;
+  const stopReason =
+    meant > trials.length ? `Harbor's job has results for ${trials.length} of its ${meant} trials.` : undefined;
   const runs = new Map<string, FoundRun>();
   for (const trial of trials) {
     const key = JSON.stringify([trial.agent, trial.benchmark.name]);
     const run = runs.get(key) ?? {
       ...trial,
       path,
-      sourceId: planned?.id ?? trial.sourceId,
+      sourceId: whole?.id ?? trial.sourceId,
       stopReason,
       episodes: [],
       notes: [],
@@ -118,7 +120,11 @@ export function joinTrials(trials: FoundRun[], path: string, job?: object): Foun
     run.episodes.push(...trial.episodes);
     runs.set(key, run);
   }
-  for (const { episodes, notes } of runs.values()) {
+  for (const run of runs.values()) {
+    const { episodes, notes } = run;
+    // The job does not say whose trials it lacks, so each of its runs gets a share of them, and none reads as complete.
+    if (stopReason) run.planned = Math.ceil((episodes.length * meant) / trials.length);
+    if (!whole) notes.push(WITHOUT_ITS_JOB);
     episodes.sort((a, b) => byName(a.task, b.task) || byName(a.startedAt ?? '', b.startedAt ?? ''));
     if (episodes.some(({ scores }) => scores.size === 0)) {
       notes.push("Harbor's own mean counts a trial without a reward as 0. Here it is unscored.");

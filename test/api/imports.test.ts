@@ -4,6 +4,7 @@ import { storedJudge, TONE } from '../support/judge.ts';
 import {
   fileWith,
   folderWith,
+  harborTrial,
   inspectLog,
   inspectSample,
   tau2Results,
@@ -180,6 +181,17 @@ test('importing again adds nothing, and an evaluation that has gone on since is 
 
   await own.mutate('runDelete', { id: both[0].runId });
   expect((await own.add(cancelled)).isNew).toBe(true);
+});
+
+test('an unfinished Harbor job passes no floor, and a trial without its job comes with a warning', async () => {
+  const own = await newTenant();
+  const trial = { 'a/result.json': harborTrial('a', { reward: 1 }) };
+  await own.cli(['import', folderWith({ ...trial, 'result.json': { id: 'short', n_total_trials: 3 } })]);
+  const [{ id, progress }] = (await own.project('runs { nodes { id progress { planned cancelled } } }')).runs.nodes;
+
+  expect(progress).toEqual({ planned: 3, cancelled: 2 });
+  expect(await own.cli(['report', id, '--floor', 'total=0.5'])).toMatchObject({ code: 2 });
+  expect((await own.cli(['import', folderWith(trial)])).stdout).toContain("Import the job's folder");
 });
 
 test('the command imports a folder, and stores nothing of one that has a broken file', async () => {

@@ -150,6 +150,7 @@ test('a Harbor job is a run for each agent, in which a reward stands in spite of
   expect(terminus).toMatchObject({
     agent: 'terminus-2 model',
     stopReason: expect.stringContaining('4 of its 5 trials'),
+    planned: 4,
   });
   expect(terminus.episodes).toMatchObject([
     {
