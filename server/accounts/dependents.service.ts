@@ -17,6 +17,8 @@ export interface Dependent extends Made {
   name: string;
   /** What its maker must be allowed. */
   needs: Access;
+  /** A key that is revoked or has expired. It only links its maker to what it made. */
+  isDead?: boolean;
 }
 
 export const labelOfKey = ({ name, hint }: Pick<ApiKey, 'name' | 'hint'>): string => `key ${name} (${hint})`;
@@ -26,18 +28,15 @@ export const hostOf = ({ url }: Pick<Webhook, 'url'>): string => new URL(url).ho
 
 export const openInvitations = (): Prisma.InvitationWhereInput => ({ ending: null, expiresAt: { gt: new Date() } });
 
-const liveKeys = (): Prisma.ApiKeyWhereInput => ({
-  revokedAt: null,
-  OR: [{ expiresAt: null }, { expiresAt: { gt: new Date() } }],
-});
+const isLive = ({ revokedAt, expiresAt }: ApiKey): boolean => !revokedAt && (!expiresAt || expiresAt > new Date());
 
 export async function currentAccess(
   tx: Tx,
   { userId, keyId }: Pick<Caller, 'userId' | 'keyId'>,
 ): Promise<Access | null> {
   if (keyId) {
-    const key = await tx.apiKey.findFirst({ where: { id: keyId, ...liveKeys() } });
-    return key && accessOfKey(key);
+    const key = await tx.apiKey.findFirst({ where: { id: keyId } });
+    return key && isLive(key) ? accessOfKey(key) : null;
   }
   const member = await tx.member.findFirst({ where: { userId } });
   return member && accessOfMember(member);
@@ -51,14 +50,14 @@ export async function madeByCaller(ctx: TenantContext, tx: Tx): Promise<Made & {
   return { createdById: ctx.caller.userId, createdByKeyId: ctx.caller.keyId };
 }
 
-/** All of the organization's that still work. */
+/** All of the organization's that still work, and its dead keys. */
 export async function loadDependents(tx: Tx): Promise<Dependent[]> {
   const orderBy = { id: 'asc' } as const;
-  const keys = await tx.apiKey.findMany({ where: liveKeys(), orderBy });
+  const keys = await tx.apiKey.findMany({ orderBy });
   const invitations = await tx.invitation.findMany({ where: openInvitations(), orderBy });
   const webhooks = await tx.webhook.findMany({ where: { enabled: true }, orderBy });
   return [
-    ...keys.map((key): Dependent => ({ ...key, kind: 'api_key', needs: accessOfKey(key) })),
+    ...keys.map((key): Dependent => ({ ...key, kind: 'api_key', needs: accessOfKey(key), isDead: !isLive(key) })),
     ...invitations.map((invitation): Dependent => {
       const role = hasRole(accessOfMember(invitation), 'OWNER') ? 'OWNER' : 'ADMIN';
       return { ...invitation, kind: 'invitation', name: invitation.email, needs: { role, projectIds: null } };
@@ -70,9 +69,12 @@ export async function loadDependents(tx: Tx): Promise<Dependent[]> {
   ];
 }
 
+export const stillWorking = (dependents: Dependent[]): Dependent[] => dependents.filter(({ isDead }) => !isDead);
+
 /** What a key made, what the keys among those made, and so on. */
 export function madeWithKey(all: Dependent[], keyId: string): Dependent[] {
-  return all.filter((each) => each.createdByKeyId === keyId).flatMap((each) => [each, ...madeWithKey(all, each.id)]);
+  const made = all.filter((each) => each.createdByKeyId === keyId);
+  return stillWorking(made.flatMap((each) => [each, ...madeWithKey(all, each.id)]));
 }
 
 async function end(ctx: TenantContext, tx: Tx, { kind, id, name }: Dependent, because: string): Promise<void> {
@@ -107,7 +109,8 @@ export async function endDependentsBeyond(
   const all = await loadDependents(tx);
   const beyond = all.filter(({ createdById, needs }) => createdById === user.id && !(access && covers(access, needs)));
   const because = access ? `the access of ${user.email} was narrowed` : `${user.email} is no longer a member`;
-  for (const dependent of new Set(beyond.flatMap((each) => [each, ...madeWithKey(all, each.id)]))) {
+  const ending = stillWorking(beyond.flatMap((each) => [each, ...madeWithKey(all, each.id)]));
+  for (const dependent of new Set(ending)) {
     await end(ctx, tx, dependent, because);
   }
 }

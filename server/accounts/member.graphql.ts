@@ -3,6 +3,7 @@ import { builder, defineMutation, defineObject } from '../platform/graphql.ts';
 import { defineConnection, pagedField } from '../platform/paging.ts';
 import { accessOfMember, scope } from './access.ts';
 import { CREATED_BY, dependentsIn, DependentType } from './dependents.graphql.ts';
+import { stillWorking } from './dependents.service.ts';
 import { acceptInvitation } from './invitation-link.ts';
 import { createInvitation, listInvitations, revokeInvitation } from './invitation.service.ts';
 import { listMembers, removeMember, updateMember, type MemberWithUser } from './member.service.ts';
@@ -25,7 +26,7 @@ const MemberType = defineObject<MemberWithUser>('Member', 'A person in an organi
     type: [DependentType],
     description: 'What ends when they are removed.',
     resolve: async ({ organizationId, userId }, _args, request) =>
-      (await dependentsIn(request, organizationId)).filter(({ createdById }) => createdById === userId),
+      stillWorking(await dependentsIn(request, organizationId)).filter(({ createdById }) => createdById === userId),
   }),
 }));
 const Members = defineConnection(MemberType, ({ id }) => id);

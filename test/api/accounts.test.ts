@@ -91,12 +91,21 @@ test("an admin's invitations and webhooks end when their access no longer covers
   expect(await left()).toEqual([[], [false, true, false, false]]);
 });
 
-test('a key expires', async () => {
+test('a key expires, and what it made still ends with the key that made it', async () => {
+  const tenant = await newTenant();
+  const { organizationId } = tenant;
+  const parent = await tenant.newKey('ADMIN');
   const expiresAt = new Date(Date.now() + 6000);
-  const key = await (await newTenant()).newKey('VIEWER', { expiresAt });
-  expect(await statusOf(key)).toBe(200);
+  const input = { organizationId, name: 'brief', role: 'ADMIN', expiresAt };
+  const key = callerWithKey(url, (await parent.mutate('apiKeyCreate', input, 'secret')).secret);
+  await key.mutate('webhookCreate', { organizationId, url: `${url}/all` });
   await sleep(expiresAt - Date.now() + 10);
   expect(await statusOf(key)).toBe(401);
+
+  const { apiKeys } = await tenant.organization('apiKeys { nodes { id dependents { kind } } }');
+  expect(apiKeys.nodes.find(({ id }) => id === parent.keyId).dependents).toEqual([{ kind: 'WEBHOOK' }]);
+  await tenant.mutate('apiKeyRevoke', { id: parent.keyId });
+  expect((await tenant.organization('webhooks { nodes { enabled } }')).webhooks.nodes).toEqual([{ enabled: false }]);
 });
 
 test('an invitation works once, and not after it is withdrawn', async () => {
