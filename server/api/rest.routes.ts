@@ -9,7 +9,7 @@ import { InstantSchema } from '../platform/graphql.ts';
 import { organizationOf } from '../platform/ids.ts';
 import { notFound, parseFields } from '../platform/refusal.ts';
 import { exportEpisode, exportResults, exportRun, RUN_FORMATS } from '../reports/index.ts';
-import { getEpisode, getRun, publicKeys, startRun } from '../runs/index.ts';
+import { getEpisode, getRun, runThatPlayed, publicKeys, startRun } from '../runs/index.ts';
 import { sumOf } from '../scoring/index.ts';
 import { download } from './downloads.ts';
 import type { Gatekeeper } from './gatekeeper.ts';
@@ -106,10 +106,9 @@ export async function addRestRoutes(app: FastifyInstance, { platform, admit }: G
         const { format } = parseFields(z.object({ format: z.enum(RUN_FORMATS).default('jsonl') }), request.query);
         const name = `${run.id}.${format === 'atif' || format === 'chat' ? `${format}.jsonl` : format}`;
         const type = format === 'csv' ? CSV : 'application/x-ndjson';
-        reply.header(
-          NOT_STARTED_HEADER,
-          sumOf(run.parts, ({ planned, started }) => planned - started),
-        );
+        const { parts } = await runThatPlayed(ctx, run);
+        const notStarted = sumOf(parts, ({ planned, started }) => planned - started);
+        reply.header(NOT_STARTED_HEADER, notStarted);
         await download(reply, ctx, { name, type, open: () => exportRun(ctx, run, format) });
       });
 

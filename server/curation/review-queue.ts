@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { TenantContext } from '../accounts/index.ts';
 import type { Prisma } from '../platform/database.ts';
 import { Refusal } from '../platform/refusal.ts';
-import { episodeId, firstRunOf, partOf, rubricOf, type Run } from '../runs/index.ts';
+import { episodeId, firstRunOf, partOf, rubricOf, runThatPlayed, type Run } from '../runs/index.ts';
 import { sumOf } from '../scoring/index.ts';
 import { isAnswerTo } from './agreement.service.ts';
 import { loadReviewed, type ReviewedEpisode } from './reviewed-episodes.ts';
@@ -48,10 +48,10 @@ function isDoneBy(userId: string, run: Run, episode: ReviewedEpisode): boolean {
   return own.length > 0 && criteria.every((criterion) => answers.some((answer) => isAnswerTo(criterion, answer)));
 }
 
-export function reviewQueue(ctx: TenantContext, run: Run, sampleSize: number): Promise<ReviewQueue> {
+export async function reviewQueue(ctx: TenantContext, run: Run, sampleSize: number): Promise<ReviewQueue> {
   if (sampleSize < 0 || sampleSize > MOST_SAMPLED)
     throw new Refusal('INVALID_INPUT', `\`sampleSize\` must be from 0 to ${MOST_SAMPLED}.`);
-  const drawn = drawOrdinals(run, sampleSize);
+  const drawn = drawOrdinals(await runThatPlayed(ctx, run), sampleSize);
 
   return ctx.db(async (tx) => {
     async function ended(where: Prisma.EpisodeWhereInput): Promise<Set<number>> {

@@ -59,6 +59,7 @@ export {
   loadRuns,
   partOf,
   progressOf,
+  runThatPlayed,
   versionsOf,
   type Part,
   type Progress,

@@ -80,6 +80,12 @@ export async function getRun(ctx: TenantContext, id: string, field = 'id'): Prom
   return run;
 }
 
+/** The run whose plan says which episodes were started. A regrade counts all as started, so that none is played. */
+export async function runThatPlayed(ctx: TenantContext, run: Run): Promise<Run> {
+  if (run.derivation !== 'REGRADE' || !run.sourceRunId) return run;
+  return runThatPlayed(ctx, await getRun(ctx, run.sourceRunId));
+}
+
 export function listRuns(
   ctx: TenantContext,
   projectId: string,

@@ -201,6 +201,23 @@ test('the queue offers everyone the same sample, and each person what they have 
   expect(await queueOf(bob, 5)).toEqual(before);
 });
 
+test("the regrade of a cancelled run has the run's sample, and its export counts what never started", async () => {
+  const id = await tenant.startRun({ packs: [NIGHT], agentLabel: 'outside', seedCount: 1000 });
+  for (let ended = 0; ended < 4; ended++) await client.endEpisode((await client.claimEpisode(id)).episode.id);
+  await tenant.mutate('runCancel', { id });
+  const { run } = await tenant.mutate('runRegrade', { id }, 'run { id }');
+  await tenant.waitForRun(run.id);
+  async function sampleIn(runId) {
+    const { reviewQueue } = await tenant.run(runId, 'reviewQueue(sampleSize: 3) { next { episodeId } }');
+    return reviewQueue.next.map(({ episodeId }) => episodeId.split('_').at(-1));
+  }
+
+  expect(await sampleIn(run.id)).toHaveLength(3);
+  expect(await sampleIn(run.id)).toEqual(await sampleIn(id));
+  const { headers } = await tenant.http(`/api/v1/runs/${run.id}/export`);
+  expect(headers.get('gatewright-episodes-not-started')).toBe('996');
+});
+
 test('gatewright review adds to an episode, a report shows it on request, and a review sent twice is stored once', async () => {
   const runId = await tenant.play({ packs: [NIGHT] });
   const [episodeId] = await idsIn(runId);
