@@ -83,6 +83,14 @@ test("a command's exit 75 is a provider's fault, and a typing error cancels the 
   ]);
 });
 
+test('a script that has played keeps its score, even if its last line is no command', async () => {
+  const file = join(tempFolder(), 'calls.json');
+  writeFileSync(file, JSON.stringify(calls));
+  const result = await run(['--exec', `node test/client/replay-agent.js ${file}; no-such-command`]);
+
+  expect(result).toMatchObject({ code: 0, familyReports: [{ meanTotal: 1 }] });
+});
+
 test('a program that fails at its first import stops the run, and shows its error', async () => {
   const result = await run(['--exec', `node -e "require('no-such-package')"`, '--seeds', '50']);
 

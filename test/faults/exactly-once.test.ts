@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, describe, expect, test } from 'vitest';
 import { noSandbox } from '../runtime/terminal-support.ts';
@@ -7,7 +9,7 @@ import { sql } from '../support/database.ts';
 import { callTool, claimWithKey, insist } from '../support/gateway.ts';
 import { scripted } from '../support/model-server.ts';
 import { draftOf } from '../support/packs.ts';
-import { freePort, until } from '../support/processes.ts';
+import { freePort, tempFolder, until } from '../support/processes.ts';
 import { startDeployed } from '../support/server.ts';
 import { newTenant } from '../support/tenant.ts';
 
@@ -110,6 +112,35 @@ test('PostgreSQL is away for longer than the time limit: no agent runs out of ti
   const { episode } = await insist(() => end({ id: quitter.episode.id }));
   expect(episode).toMatchObject({ total: null, unscoredCause: 'PLATFORM' });
   expect(await tenant.episodes(runId, 'total stepCount', { status: 'SCORED' })).toEqual(Array(10).fill(RIGHT));
+});
+
+test('`run --exec` does not end a command for the time in which PostgreSQL was away', async () => {
+  const folder = tempFolder();
+  const [agent, go] = [join(folder, 'agent.mjs'), join(folder, 'go')];
+  writeFileSync(
+    agent,
+    `import { existsSync } from 'node:fs';
+    import { setTimeout as sleep } from 'node:timers/promises';
+    const headers = { authorization: 'Bearer ' + process.env.GATEWRIGHT_EPISODE_TOKEN, 'content-type': 'application/json' };
+    for (const [id, { tool, arguments: args }] of ${JSON.stringify(calls)}.entries()) {
+      const body = JSON.stringify({ jsonrpc: '2.0', id, method: 'tools/call', params: { name: tool, arguments: args } });
+      while (!(await (await fetch(process.env.GATEWRIGHT_MCP_URL, { method: 'POST', headers, body })).json()).result) await sleep(100);
+      while (!existsSync(${JSON.stringify(go)})) await sleep(100);
+    }`,
+  );
+  const args = ['--pack', await deskWithLimit(10), '--exec', `node ${agent}`, '--tag', 'away', '--json'];
+  const running = tenant.cli(['run', ...args]);
+  const runId = await until(
+    async () => (await tenant.project('runs(tags: ["away"]) { nodes { id } }')).runs.nodes[0]?.id,
+  );
+  await until(async () => (await results(runId))[0]?.stepCount === 1);
+  proxy.goAway();
+  await sleep(11_000);
+  proxy.comeBack();
+  writeFileSync(go, '');
+
+  await running;
+  expect(await results(runId)).toEqual([RIGHT]);
 });
 
 test('an agent that gives up while its gateway restarts is unscored, and one that goes on is scored', async () => {

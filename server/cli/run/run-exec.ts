@@ -17,7 +17,7 @@ const OUR_SECRETS = ['GATEWRIGHT_API_KEY', 'GATEWRIGHT_SECRET', 'GATEWRIGHT_OLD_
 /** Many agents make one more model call after `finish`, which in the last episode is after the run's end. */
 const GRACE_MS = 10_000;
 const TICK_MS = 100;
-const OVERTIME_POLL_MS = 2000;
+const OVERTIME_POLL_MS = 1000;
 
 export interface CommandAgent {
   command: string;
@@ -35,12 +35,21 @@ function environmentFor(claim: Claim): NodeJS.ProcessEnv {
   };
 }
 
-const StillTalkingSchema = z.object({ episode: z.object({ status: z.literal('RUNNING'), userUsage: z.object({}) }) });
+const ProgressSchema = z.object({ episode: z.object({ status: z.string(), stepCount: z.number() }) });
 
-/** The server gives back the time that a model took as the user, so for such an episode its deadline decides. */
+/**
+ * The server gives back the time of its own outages, and of a model that plays the user. So once a command has taken a
+ * step, the server's deadline decides.
+ */
 async function hasExtraTime(client: Client, { episode: { id } }: Claim): Promise<boolean> {
-  const document = 'query ($id: ID!) { episode(id: $id) { status userUsage { costUsd } } }';
-  return StillTalkingSchema.safeParse(await client.query(document, { id }).catch(() => null)).success;
+  const document = 'query ($id: ID!) { episode(id: $id) { status stepCount } }';
+  try {
+    const { episode } = ProgressSchema.parse(await client.query(document, { id }));
+    return episode.status === 'RUNNING' && episode.stepCount > 0;
+  } catch {
+    // The server is away. If it stays away, following the run fails, which ends the command.
+    return true;
+  }
 }
 
 /** Gives a signal that aborts when the command must be ended: its time is up, or its run is over. */
@@ -87,12 +96,14 @@ export async function commandPlayer({ client }: Connection, agent: CommandAgent)
     await calls.close();
 
     if (runEnd.reason === 'CANCELLED') return;
-    if (NOT_STARTED.includes(exit.code))
-      throw new InputError(`The shell could not start \`${command}\` (exit ${exit.code}).`);
     const episode = await calls.endEpisode({
       providerFault: exit.code === PROVIDER_FAULT ? `The agent's command exited with ${PROVIDER_FAULT}.` : undefined,
       exit,
     });
+    // A script that has played can exit with these codes too, and keeps its result.
+    const hasNotPlayed = episode?.status === 'UNSCORED' && calls.count === 0;
+    if (hasNotPlayed && NOT_STARTED.includes(exit.code))
+      throw new InputError(`The shell could not start \`${command}\` (exit ${exit.code}).`);
     if (episode?.status !== 'SCORED') return;
     if (exit.code !== 0 && !kill.aborted) counts.crashed++;
     if (recorder && calls.count === 0) counts.unrecorded++;
