@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -6,6 +7,7 @@ import { afterAll, expect, test, vi } from 'vitest';
 import { jsonRecords } from '../../server/cli/json-records.ts';
 import { statsCommand } from '../../server/cli/results/stats.ts';
 import { InputError } from '../../server/contracts/index.ts';
+import { BIN } from '../support/processes.ts';
 
 const folder = await mkdtemp(join(tmpdir(), 'gatewright-stats-'));
 afterAll(() => rm(folder, { recursive: true }));
@@ -119,4 +121,9 @@ test('any JSON is read as JSON.parse reads it, but with each number as its text'
     }
   });
   fc.assert(property, { seed: 1 });
+});
+
+test('a table can come through a pipe', async () => {
+  const command = `cat | "${process.execPath}" "${BIN}" stats /dev/stdin --json`;
+  expect(JSON.parse(execSync(command, { input: CSV }))).toEqual(JSON.parse(await stats(CSV)));
 });

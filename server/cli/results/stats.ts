@@ -33,11 +33,14 @@ function describe(summary: TrialSummary): string {
 
 /** Null for a file that no other tool wrote, which should then be a table. */
 async function readRuns(path: string, options: ChoiceOptions): Promise<Results[] | null> {
+  // A pipe can be read only once, so it is taken for a table.
+  const entry = await stat(path).catch(() => null);
+  if (entry && !entry.isFile() && !entry.isDirectory()) return null;
   const { NoResults } = await import('../../readers/index.ts');
   try {
     return await readOtherResults(path, options);
   } catch (error) {
-    if (error instanceof NoResults && !(await stat(path)).isDirectory()) return null;
+    if (error instanceof NoResults && !entry?.isDirectory()) return null;
     throw error;
   }
 }
