@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { modelFor, PROVIDER_KEY } from '../support/agents.ts';
+import { resultFromGateway } from '../../server/cli/outside/gateway.ts';
+import { claim, modelFor, PROVIDER_KEY } from '../support/agents.ts';
 import { casesPack, onlyEpisode, runIdOf, storyOf } from '../support/outside.ts';
 import { newTenant } from '../support/tenant.ts';
 
@@ -61,4 +62,12 @@ test('a pack that needs tools is refused before a run is started', async () => {
     stderr: expect.stringMatching(/invoice-batch needs an agent that calls tools .*--cases/),
   });
   expect([requests, (await own.project('runs { nodes { id } }')).runs.nodes]).toEqual([[], []]);
+});
+
+test("the gateway's error is not taken for a result", async () => {
+  const id = await tenant.startRun({ packs: ['invoice-batch'], agentLabel: 'outside' });
+  const asking = resultFromGateway(await claim(tenant, id), { jsonrpc: '2.0', id: 1, method: 'no/such' });
+
+  await expect(asking).rejects.toMatchObject({ code: 'INVALID_INPUT', message: 'Method not found' });
+  await tenant.mutate('runCancel', { id });
 });

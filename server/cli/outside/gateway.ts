@@ -7,9 +7,11 @@ export interface GatewayAccess {
   token: string;
 }
 
+const RPC_INTERNAL_ERROR = -32603;
+
 const AnswerSchema = z.looseObject({
   jsonrpc: z.literal('2.0'),
-  error: z.looseObject({ message: z.string() }).optional(),
+  error: z.looseObject({ code: z.number(), message: z.string() }).optional(),
 });
 const ProblemSchema = z.object({ code: z.string(), detail: z.string() });
 
@@ -34,4 +36,12 @@ export async function postToGateway(
   if (answer || response.status === 202) return answer;
   const { code, detail } = ProblemSchema.catch({ code: 'UNREACHABLE', detail: response.statusText }).parse(body);
   throw new GatewrightError(code, `The gateway answered ${response.status}: ${detail}`);
+}
+
+/** Gives a request's result. The gateway's own failure comes with HTTP 200, and is thrown as one that may pass. */
+export async function resultFromGateway(access: GatewayAccess, request: object): Promise<unknown> {
+  const answer = await postToGateway(access, request);
+  if (!answer?.error) return answer?.result;
+  const code = answer.error.code === RPC_INTERNAL_ERROR ? 'INTERNAL_SERVER_ERROR' : 'INVALID_INPUT';
+  throw new GatewrightError(code, answer.error.message);
 }

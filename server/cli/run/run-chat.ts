@@ -5,7 +5,7 @@ import { CallLog } from '../outside/call-log.ts';
 import { holdConversation, type Parties } from '../outside/chat-conversation.ts';
 import { askEndpoint, type ChatAgent } from '../outside/chat-endpoint.ts';
 import { ANSWER_TOOL, questionOf } from '../outside/chat-packs.ts';
-import { postToGateway } from '../outside/gateway.ts';
+import { resultFromGateway } from '../outside/gateway.ts';
 import { providerKeys } from '../outside/provider.ts';
 import { hiding } from '../outside/secrets.ts';
 import type { Player, RunEnd } from './run-outside.ts';
@@ -27,10 +27,10 @@ export function chatPlayer({ client, transport }: Connection, agent: ChatAgent):
     let requests = 0;
     const parties: Parties = {
       askEndpoint: (request) => askEndpoint(agent, request, calls, runEnd),
-      async askGateway(method, params) {
+      askGateway(method, params) {
         // The gateway knows a request by its id, so one whose answer was lost is safe to send again.
         const message = { jsonrpc: '2.0', id: ++requests, method, params };
-        return (await transport.persist(() => postToGateway(claim, message)))?.result;
+        return transport.persist(() => resultFromGateway(claim, message));
       },
     };
     const start = splitInstruction(claim.instruction);
