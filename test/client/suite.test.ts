@@ -1,5 +1,5 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { baselineCalls, modelFor, PROVIDER_KEY } from '../support/agents.ts';
 import { scripted } from '../support/model-server.ts';
@@ -142,6 +142,22 @@ test.for(['SIGINT', 'SIGKILL'])('after %s the same command goes on, and plays no
   expect(model.requests).toHaveLength(2 * calls.length + (signal === 'SIGINT' ? 1 : 0));
   const again = JSON.parse((await cli('suite', file, '--json')).stdout);
   expect(again.runs[0].id).not.toBe(runs[0].id);
+});
+
+test("after a kill, a command's episode that was under way is played again", async () => {
+  const [script, begun] = [join(cwd, 'calls.json'), join(cwd, 'begun')];
+  writeFileSync(script, JSON.stringify(calls));
+  const play = `node ${resolve('test/client/replay-agent.js')} ${script}`;
+  // The first time, it waits until the suite that started it is gone.
+  const exec = `if [ -e ${begun} ]; then ${play}; else touch ${begun}; while kill -0 $PPID; do sleep 0.2; done; fi`;
+  const file = suiteFile('killed', { packs: [{ key: NIGHT, seeds: 1 }], agents: [{ exec, label: 'mine' }] });
+  const env = cleanEnvironment({ GATEWRIGHT_URL: tenant.url, GATEWRIGHT_API_KEY: tenant.apiKey });
+  const first = await startProcess(process.execPath, [BIN, 'suite', file], /runs\/(run_\w+)/, { env, cwd });
+  await until(() => existsSync(begun));
+  await first.stop('SIGKILL');
+
+  const { runs } = JSON.parse((await cli('suite', file, '--json')).stdout);
+  expect(await tenant.episodes(runs[0].id, 'total')).toEqual([{ total: 1 }]);
 });
 
 test.for([

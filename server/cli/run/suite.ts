@@ -40,6 +40,8 @@ function left(budget: number | undefined, spent: number): number | undefined {
 /** The same keys give the same runs again. One that was cancelled goes on as a retry, with what is left of its budget. */
 async function startOrResume(client: Client, input: RunStartInput, playing: string): Promise<Run> {
   let run = await client.startRun({ ...input, idempotencyKey: digestOf([playing, input]) });
+  // Their commands died with the suite. Left running, these episodes would time out and count against the agent.
+  if (run.agentKind === 'EXTERNAL' && run.progress.running > 0) run = await client.cancelRun(run.id);
   let { tokenBudget, costBudgetUsd } = input;
   while (run.status === 'CANCELLED' && run.progress.scored < run.progress.planned) {
     const { inputTokens, outputTokens, costUsd } = run.usage;
