@@ -48,6 +48,20 @@ test("retry plays what an outage left, with the key from the run's variable and 
   expect(load.calls - paid).toBe(calls.length);
 });
 
+test('retry sends no key from the shell to a stored agent that has none', async () => {
+  const fields = { name: 'keyless', apiKey: null };
+  const { agent, requests } = await modelFor(inOrder([OUTAGE], scripted(calls)), fields, { apiKey: undefined });
+  const stored = await tenant.mutate(
+    'agentCreate',
+    { projectId: tenant.projectId, kind: 'AGENT', ...agent },
+    'agent { id }',
+  );
+  const id = await tenant.play({ packs: [broken], agentId: stored.agent.id });
+
+  expect(await tenant.cli(['retry', id], { env: { OPENAI_API_KEY: PROVIDER_KEY } })).toMatchObject({ code: 0 });
+  expect(JSON.stringify(requests.map(({ headers }) => headers))).not.toContain(PROVIDER_KEY);
+});
+
 test("retry of an outside agent's run needs its command, and plays what was never started", async () => {
   const id = await tenant.startRun({ packs: [broken], agentLabel: 'outside' });
   await tenant.mutate('runCancel', { id });

@@ -29,5 +29,6 @@ export async function secretsForRetry(
     const message = `The run sent the headers ${settings.headerNames.join(', ')}, which were erased when it ended. Give them again.`;
     throw new Refusal('INVALID_INPUT', message, ['headers']);
   }
-  return { sealedKey: kept?.sealedKey ?? fresh.sealedKey, sealedHeaders };
+  // A stored agent that has no key must not be sent one that the caller happens to have.
+  return { sealedKey: (kept ?? fresh).sealedKey, sealedHeaders };
 }
