@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { packageVersion } from '../platform/paths.ts';
 import { mcpCommand } from './mcp.ts';
 import { packCommand } from './pack/pack.ts';
-import { refuseRepeatedFlags } from './repeated-flags.ts';
+import { watchRepeatedFlags } from './repeated-flags.ts';
 import { compareCommand } from './results/compare.ts';
 import { episodesCommand } from './results/episodes.ts';
 import { exportCommand } from './results/export.ts';
@@ -67,4 +67,4 @@ for (const [heading, commands] of Object.entries(GROUPS)) {
   }
 }
 program.commandsGroup('Learn more:').helpCommand('help [command]', "Give a command's options and examples");
-refuseRepeatedFlags(program);
+watchRepeatedFlags(program);

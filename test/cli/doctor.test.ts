@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { modelFor, PROVIDER_KEY } from '../support/agents.ts';
 import { inOrder } from '../support/model-server.ts';
-import { gatewright } from '../support/processes.ts';
+import { gatewright, tempFolder } from '../support/processes.ts';
 
 const READ = { calls: [{ tool: 'read_ledger' }], usage: { input: 150, output: 10 } };
 const finishAfter = (input) => ({ calls: [{ tool: 'finish' }], usage: { input, output: 10 } });
@@ -41,13 +41,22 @@ test.for([
 });
 
 test.for([
-  [['run', '--model', 'a', '--model', 'b'], '--model is given twice'],
-  [['run', '--seeds', '1', '--seeds=2'], '--seeds is given twice'],
-  [['pack', 'play', 'x', '--seed', '1', '--seed', '2'], '--seed is given twice'],
   [['doctor', '--temperature', '1'], '--temperature needs --model'],
   [['doctor', '--model', 'm', '--base-url', 'http://127.0.0.1:1', '--header', 'top-secret'], '--header must be'],
 ])('%j is refused', async ([args, message]) => {
   const { code, stderr } = await gatewright(args);
   expect([code, stderr]).toEqual([2, expect.stringContaining(message)]);
   expect(stderr).not.toContain('top-secret');
+});
+
+test('of a flag that is given twice, the last is used, with a warning', async () => {
+  const play = (...flags) => gatewright(['pack', 'play', 'invoice-batch', ...flags], { cwd: tempFolder() });
+  const [twice, once] = await Promise.all([play('--seed', '1', '--seed=2'), play('--seed', '2')]);
+
+  expect(twice).toMatchObject({
+    code: 0,
+    stdout: once.stdout,
+    stderr: expect.stringContaining('--seed is given twice'),
+  });
+  expect(once.stderr).not.toContain('twice');
 });
