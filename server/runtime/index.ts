@@ -1,4 +1,5 @@
 export { nextPhaseOf } from './agents/conversations.ts';
+export { FINISH_TOOL } from './agents/team.ts';
 export { draftUserReply, withUser } from './agents/model-user.ts';
 export { playModelAgent } from './agents/play.ts';
 export { probeModel, type Check } from './agents/probe.ts';

@@ -49,6 +49,13 @@ describe('a call that is only like an earlier one is applied', () => {
     expect((await episode.stored()).stepCount).toBe(3);
   });
 
+  test('but not after the step limit, where it is told that the episode has ended', async () => {
+    const episode = await newEpisode(await draftOf(tenant, [], { limits: { steps: 2 } }));
+    for (const id of [1, 2]) expect(await callTool(episode, id, POLICY)).toHaveProperty('policy');
+    expect(await callTool(episode, 2, POLICY)).toHaveProperty('policy');
+    expect(await callTool(episode, 3, POLICY)).toEqual({ error: 'This episode has ended.' });
+  });
+
   test('from a client that gives every call the same id', async () => {
     const episode = await newEpisode();
     for (const call of [POLICY, SEARCH, SEARCH, POLICY, POLICY]) await callTool(episode, 1, call);
