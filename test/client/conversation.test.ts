@@ -113,7 +113,10 @@ test('an outside agent reaches the same user with a tool, and an invented fact i
   const user = await storedUser(inOrder([{ text: 'It is 90210.' }], customer));
   const runId = await tenant.startRun({ packs, agentLabel: 'mine', userAgentId: user.id });
   const mcp = await mcpClient(await claim(tenant, runId));
-  const { content } = await mcp.callTool({ name: 'message_user', arguments: { text: 'Your ZIP?' } });
+  const { content } = await mcp.callTool({
+    name: 'message_user',
+    arguments: { text: 'This is call 1902105. Your ZIP?' },
+  });
 
   expect(JSON.parse(content[0].text).reply).toMatch(/^Hmm, well\. My postcode is \d+\.$/);
   expect(user.requests[1].conversation.messages.at(-1).text).toMatch(/"90210", which nobody has said/);

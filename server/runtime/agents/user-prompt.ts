@@ -44,7 +44,8 @@ export function draftProblem(draft: string, { persona, goal, marks, lines }: Use
   if (/[{}]/.test(ownWords)) return 'It has a brace that is not part of a mark.';
   const agreement = AGREEMENT.exec(ownWords)?.[0];
   if (agreement) return `It says "${agreement}", and only a mark may agree.`;
-  const known = [persona, goal, ...lines.map(({ text }) => text)].join('\n');
-  const invented = ownWords.match(PARTICULAR)?.find((particular) => !known.includes(particular));
+  const said = [persona, goal, ...lines.map(({ text }) => text)].join('\n');
+  const known = new Set(said.match(PARTICULAR));
+  const invented = ownWords.match(PARTICULAR)?.find((particular) => !known.has(particular));
   return invented ? `It states "${invented}", which nobody has said.` : null;
 }
