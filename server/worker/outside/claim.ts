@@ -121,7 +121,10 @@ export function createClaimer(worker: WorkerContext, visits: Visits): Claimer {
 
     const { claim, visit, freeTerminal } = granted;
     if (visit.attempt.episode.playedIn) {
-      await takeBackLease(worker, claim);
+      await takeBackLease(worker, claim).catch((error: unknown) => {
+        freeTerminal?.();
+        throw error;
+      });
       worker.spawn(Promise.all(playClaim(worker, claim)).finally(freeTerminal));
       return claimOne({ runId, claimKey, wish });
     }
