@@ -21,10 +21,10 @@ class GatewrightError(Exception):
     def __str__(self) -> str:
         return self.message
 
-    @property
-    def is_of_the_call(self) -> bool:
-        """Whether a tool call could not be made as it was written, which an agent can be told."""
-        return self.code in {"EPISODE_ENDED", "INVALID_JSON", "VALIDATION_ERROR", "TOO_LARGE"}
+
+def is_about_the_call(error: GatewrightError) -> bool:
+    """Whether a tool call could not be made as it was written, which an agent can be told."""
+    return error.code in {"EPISODE_ENDED", "INVALID_JSON", "VALIDATION_ERROR", "TOO_LARGE"}
 
 
 class Patience:

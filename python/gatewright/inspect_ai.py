@@ -13,6 +13,7 @@ from inspect_ai.tool import ToolDef, ToolError, ToolParams, ToolSource
 from inspect_ai.util import store
 
 from . import FIRST_HELD_OUT_SEED, AsyncClient, AsyncEnv, GatewrightError, Tool
+from ._errors import is_about_the_call
 
 __all__ = ["pack_tools", "play"]
 
@@ -27,7 +28,7 @@ def _as_tool(env: AsyncEnv, tool: Tool) -> inspect_ai.tool.Tool:
         try:
             step = await env.step(tool.name, kwargs)
         except GatewrightError as error:
-            if error.is_of_the_call:
+            if is_about_the_call(error):
                 raise ToolError(error.message) from error
             raise
         store().set(_DONE, step.done)

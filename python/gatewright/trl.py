@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal
 
 from . import Client, Env, GatewrightError, LevelSampler, Run, Task, Tool
+from ._errors import is_about_the_call
 
 __all__ = ["Environments"]
 
@@ -40,7 +41,7 @@ class _Rollout:
             return json.dumps(self._env.step(tool, arguments).result, ensure_ascii=False, separators=(",", ":"))
         except GatewrightError as error:
             # TRL turns any exception into a tool's result. The policy must not be scored on what follows an outage.
-            if not error.is_of_the_call:
+            if not is_about_the_call(error):
                 self._env.abandon()
             raise
 
