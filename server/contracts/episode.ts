@@ -31,8 +31,10 @@ export const ScoreSchema = z.strictObject({
 export type Score = z.infer<typeof ScoreSchema>;
 
 /** How an episode came out of the runtime: with a verdict, or with a fault that is not the agent's. */
-export type Judgement =
-  { verdict: Verdict; stateHash: string; workspace?: WorkspaceChange[] } | { verdict: null; fault: Fault };
+export type Judgement = ({ verdict: Verdict; stateHash: string } | { verdict: null; fault: Fault }) & {
+  /** What a terminal episode changed. It is kept even if the verifier fails, for a regrade. */
+  workspace?: WorkspaceChange[];
+};
 
 /** A change to a world's state, at a dotted path. */
 export interface StateChange {

@@ -155,7 +155,8 @@ export async function exportEpisode(ctx: TenantContext, episode: Episode): Promi
     receipt,
     pack,
     steps: fromTurns(({ steps }) => steps),
-    workspace: await loadWorkspace(ctx, episode),
+    // With no verdict, the receipt has no hash that could vouch for a workspace.
+    workspace: receipt.payload.verdict ? await loadWorkspace(ctx, episode) : null,
     events: schemaVersion === 1 ? undefined : fromTurns(({ events }) => events),
     rubric,
   };

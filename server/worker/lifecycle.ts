@@ -55,7 +55,7 @@ async function signedResult(attempt: Attempt, outcome: Outcome, signal: AbortSig
     caveats: isImport ? [] : caveatsOf(attempt.turns),
     tally: tallyOf(pack.manifest, score, verdict, rubric),
     // A regrade shares the workspace of the episode that was played.
-    workspace: verdict && !episode.playedIn ? judgement.workspace : undefined,
+    workspace: episode.playedIn ? undefined : judgement.workspace,
     fault,
   };
 }

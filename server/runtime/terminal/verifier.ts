@@ -148,10 +148,11 @@ export async function judgeWorkspace(
   try {
     return await runVerifier(callWorld, episode, watcher);
   } catch (fault) {
-    if (!(fault instanceof PackFault) || episode.workspace.length === 0) return verifierFault(fault);
+    const unscored = { ...verifierFault(fault), workspace: episode.workspace };
+    if (!(fault instanceof PackFault) || episode.workspace.length === 0) return unscored;
     // The verifier reads what the agent's code prints. Tripping it up must not be a way to go unscored.
     const untouched = { ...episode, events: [], workspace: [] };
     const control = await runVerifier(callWorld, untouched, { signal: watcher.signal }).catch(verifierFault);
-    return control.verdict ? allFailed(episode, fault) : verifierFault(fault);
+    return control.verdict ? allFailed(episode, fault) : unscored;
   }
 }
