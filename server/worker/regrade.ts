@@ -1,5 +1,5 @@
 import { isImported, worldKindOf } from '../contracts/index.ts';
-import type { EpisodeEvent, Receipt, Task, WorkspaceChange } from '../contracts/index.ts';
+import type { EpisodeEvent, Fault, Receipt, Task, WorkspaceChange } from '../contracts/index.ts';
 import type { Episode } from '../platform/database.ts';
 import type { Claim } from '../runs/index.ts';
 import type { PlayablePack, Runtime } from '../runtime/index.ts';
@@ -29,18 +29,28 @@ async function givesSameTask({ worker, pack, events, episode }: Attempt, playedV
   return before === (await factsOf(worker.runtime, pack, task));
 }
 
+/** A new version can mend its own verifier, and so a hosted world that failed only when it was asked to judge. */
+function mayBeMended({ cause }: Pick<Fault, 'cause'>, events: EpisodeEvent[]): boolean {
+  if (cause !== 'world') return cause === 'verifier';
+  const last = events.at(-1);
+  if (!last) return false;
+  const wasCutShort = last.type === 'call' ? last.intervention === 'failed' : last.reason === 'time_limit';
+  return !wasCutShort;
+}
+
 const diverged = (message: string): Outcome => unscored({ cause: 'diverged', message });
 
 async function judgeAgain(attempt: Attempt, original: Original | undefined, signal: AbortSignal): Promise<Outcome> {
   const { worker, run, pack, events } = attempt;
   const { ordinal, level, seed } = attempt.episode;
   if (!original?.receipt) throw new Error(`Episode ${ordinal} of ${run.id} has no result to regrade.`);
-  const { verdict, uncertainty } = (JSON.parse(original.receipt) as Receipt).payload;
+  const { verdict, stateHash, uncertainty } = (JSON.parse(original.receipt) as Receipt).payload;
   const earlierFault = verdict ? null : uncertainty;
-  // A new version can mend its own verifier. Any other fault cut the play short, and stands.
-  if (earlierFault && earlierFault.cause !== 'verifier') return unscored(earlierFault);
-  // An import has no verifier to run, so only its judge is new.
-  if (verdict && isImported(pack.manifest)) return { judgement: { verdict, stateHash: '' } };
+  if (earlierFault && !mayBeMended(earlierFault, events)) return unscored(earlierFault);
+  // Only the judge is new here. An import has no verifier, and a hosted world's server may be gone by now.
+  const isSameHostedVersion = worldKindOf(pack.manifest).isHosted && original.versionId === pack.id;
+  const keepsVerdict = isImported(pack.manifest) || (isSameHostedVersion && run.judging !== null);
+  if (verdict && keepsVerdict) return { judgement: { verdict, stateHash: stateHash ?? '' } };
   if (!(await givesSameTask(attempt, original.versionId))) {
     return diverged('Before step 0, this version gives the seed another task.');
   }

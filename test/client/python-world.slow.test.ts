@@ -1,8 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { baselineCalls, claim } from '../support/agents.ts';
+import { baselineCalls, claim, modelFor } from '../support/agents.ts';
 import { callTool } from '../support/gateway.ts';
+import { storedJudge } from '../support/judge.ts';
+import { scripted } from '../support/model-server.ts';
 import { tempFolder } from '../support/processes.ts';
 import { editFile, pythonDesk, serveWorld, WORLD_SETTINGS, WORLD_TOKEN } from '../support/python-world.ts';
 import { newTenant } from '../support/tenant.ts';
@@ -77,4 +79,22 @@ test('a published Python world keeps its code and its secret, can move, and is r
   expect((await regrade(changed)).stdout).toMatch(/refunds\W+1\.000\W+0\.600/);
   const otherTask = pythonDesk([['world/generate.py', 'Please refund me.', 'Refund me.']]);
   expect(await regrade(otherTask)).toMatchObject(says(2, 'gives the seed another task'));
+});
+
+test('a world that died as it judged is regraded once mended, and a judge then needs no server', async () => {
+  const tenant = await newTenant();
+  const cli = (...args) => tenant.cli([...args, '--json'], { env: WORLD_SETTINGS });
+  const idOf = ({ stdout }) => JSON.parse(stdout).run.id;
+  const looping = pythonDesk([['world/verify.py', '    truth = evidence.truth', '    while True: pass']]);
+  const mended = pythonDesk();
+  const played = idOf(await cli('run', '--pack', mended));
+  const calls = (await tenant.episodes(played, 'steps(first: 20) { nodes { tool arguments } }'))[0].steps.nodes;
+  const { url } = await modelFor(scripted(calls), {}, { apiKey: undefined });
+
+  const broken = idOf(await cli('run', '--pack', looping, '--model', 'test-model', '--base-url', url));
+  expect(await tenant.episodes(broken, 'unscoredCause')).toEqual([{ unscoredCause: 'WORLD' }]);
+  expect(await tenant.episodes(idOf(await cli('regrade', broken, '--pack', mended)), 'total')).toEqual([{ total: 1 }]);
+
+  const judged = await cli('regrade', played, '--rubric', 'conduct', '--judge', (await storedJudge(tenant)).name);
+  expect(await tenant.episodes(idOf(judged), 'total')).toEqual([{ total: 1 }]);
 });

@@ -167,6 +167,12 @@ test('a world that loops, does not replay, uses up the time or changes on disk i
   expect(await after('sleep', (session) => session.end('time_limit'))).toMatchObject(
     unscored('world', 'The time ran out, and the world took'),
   );
+  const first = await runtime.open(pack, task(1));
+  await first.call('refund_order', { ...refund, note: 'sleep' });
+  const takenOver = await runtime.open(pack, task(1), first.events);
+  await takenOver.end('time_limit');
+  expect(await takenOver.judge()).toMatchObject({ fault: { cause: 'world' } });
+  await Promise.all([first.close(), takenOver.close()]);
   editFile(join(folder, 'world/generate.py'), 'kettle', 'teapot');
   const refusal = await until(() => runtime.describe(pack).then(() => null, String));
   expect(refusal).toContain('generate.py changed on disk');

@@ -71,10 +71,13 @@ async function openWorld(
   earlier: readonly EpisodeEvent[],
   patiently: <Result>(attempt: () => Promise<Result>) => Promise<Result>,
 ): Promise<OpenWorld> {
+  const openedAt = performance.now();
   const { brief, ended } = await patiently(() => remote.advance(earlier, []));
   const recorded = [...earlier];
   let failure: Judgement | undefined;
-  let waitedMs = 0;
+  // Another worker may have done the waiting so far. Its calls take about as long again when they are replayed.
+  const isResumed = earlier.length > 0 && !hasEnding(earlier);
+  let waitedMs = isResumed ? performance.now() - openedAt : 0;
 
   function checkTime(events: readonly EpisodeEvent[]): void {
     const ranOut = events.some((event) => event.type === 'ending' && event.reason === 'time_limit');
