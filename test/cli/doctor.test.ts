@@ -41,6 +41,7 @@ test.for([
 });
 
 test.for([
+  [['pack', 'play', 'invoice-batch', '--steps', 'package.json/steps.json'], 'gatewright: '],
   [['doctor', '--temperature', '1'], '--temperature needs --model'],
   [['doctor', '--model', 'm', '--base-url', 'http://127.0.0.1:1', '--header', 'top-secret'], '--header must be'],
 ])('%j is refused', async ([args, message]) => {

@@ -54,6 +54,10 @@ test.each([
   ['ids of 19 digits', CSV.replace(/^[abc],/gm, (id) => `12345678901234567${id.charCodeAt(0)},`)],
   ['an accent written in two ways', CSV.replace('a,0', '\u00e9,0').replace('a,1', 'e\u0301,1')],
   ['a legacy encoding outside the ids', Buffer.from(CSV.replace(/^(?=.)/gm, 'café,'), 'latin1')],
+  [
+    'JSON with no trials, and a last task named "max"',
+    JSON_LINES.replace(/"trial":\d,/g, '').replaceAll('"c"', '"max"'),
+  ],
   ['JSON Lines', `${JSON_LINES}\r\n\r\n`],
   ['JSON ids of 19 digits', JSON_LINES.replace(/"([abc])"/g, (_, id) => `12345678901234567${id.charCodeAt(0)}`)],
   ["Python's NaN and Infinity", `[${JSON_LINES.replaceAll('}', ', "cost": NaN, "low": -Infinity},').slice(0, -1)}]`],

@@ -98,7 +98,8 @@ function readTrials(rows: WrittenRow[], file: string): TrialResult[] {
 export async function readResultsFile(file: string): Promise<TrialResult[]> {
   const bytes = await readInputFile(file);
   const text = new TextDecoder().decode(bytes);
-  const rows = /^\s*(\{|\[\s*[{\]])/.test(text) ? jsonResults(text, file) : csvResults(bytes, file);
+  const isJson = /^\s*(\{|\[\s*[{\]])/.test(text);
+  const rows = isJson ? jsonResults(text, file) : withoutSummary(csvResults(bytes, file), file);
   if (rows.length === 0) throw new InputError(`${file}: has a header but no results`);
-  return readTrials(withoutSummary(rows, file), file);
+  return readTrials(rows, file);
 }
