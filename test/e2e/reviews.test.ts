@@ -77,3 +77,29 @@ test("the queue is worked by keyboard, and hides the judge's answer until the pe
   await panel(page, 'Where they differ').getByRole('link').click();
   await textOf(panel(page, 'Reviews')).toContain('Sunny enough.');
 });
+
+test("a note in the queue leaves a colleague's correction as it is", async () => {
+  const tenant = await newTenant();
+  const runId = await tenant.play({ packs: [NIGHT] });
+  const [{ id }] = await tenant.episodes(runId, 'id');
+  await (await tenant.newMember('ANALYST')).mutate('reviewAdd', { episodeId: id, total: 0, note: 'Luck.' });
+  const page = await openTab(tenant.owner);
+
+  await page.goto(`${homeOf(tenant)}/review/${runId}`);
+  await textOf(panel(page, 'Your review')).toContain('It has been corrected from 1.000 to 0.000.');
+  await fill(page, { Note: 'Agreed.' });
+  await button(page, 'Save').click();
+  await textOf(page.getByRole('main')).toContain('You have reviewed');
+  expect(await tenant.episodes(runId, 'correctedTotal')).toEqual([{ correctedTotal: 0 }]);
+});
+
+test('a cause has no link that would replace the filter under which it was counted', async () => {
+  const tenant = await newTenant();
+  await tenant.play({ packs: [NIGHT], baseline: 'sloppy', seedCount: 20 });
+  const page = await openTab(tenant.owner);
+
+  await page.goto(`${homeOf(tenant)}/search?by=cause&lostOn=STAGE:cost`);
+  const stages = row(page, 'Stage');
+  await stages.nth(1).waitFor();
+  expect(await stages.getByRole('link').count()).toBe(1);
+});

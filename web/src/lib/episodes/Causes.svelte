@@ -1,14 +1,16 @@
 <script lang="ts">
   import { count, percent, plural, words } from '$lib/format';
   import Table from '$lib/ui/Table.svelte';
-  import { here } from '$lib/url';
+  import { here, param } from '$lib/url';
   import type { Causes } from './search';
 
   let { counts }: { counts: Causes } = $props();
 
-  function pathOf({ kind, key }: Causes['causes'][number]): string {
+  /** Null when the link would replace a filter, and so list more episodes than its row counts. */
+  function pathOf({ kind, key }: Causes['causes'][number]): string | null {
     if (kind === 'UNSCORED') return here({ by: null, show: 'unscored' });
-    return here({ by: null, ...(kind === 'FAILURE_MODE' ? { mode: key } : { lostOn: `${kind}:${key}` }) });
+    const [name, value] = kind === 'FAILURE_MODE' ? ['mode', key] : ['lostOn', `${kind}:${key}`];
+    return param(name) === '' || param(name) === value ? here({ by: null, [name]: value }) : null;
   }
 </script>
 
@@ -22,8 +24,11 @@
   <div class="border-t">
     <Table label="Causes" columns={['Cause', 'Kind', '#Episodes', '#Share']} minor={['Kind']}>
       {#each counts.causes as cause (`${cause.kind} ${cause.key}`)}
+        {const path = $derived(pathOf(cause))}
         <tr>
-          <td class="fill py-1 whitespace-normal"><a class="link" href={pathOf(cause)}>{cause.label}</a></td>
+          <td class="fill py-1 whitespace-normal">
+            {#if path}<a class="link" href={path}>{cause.label}</a>{:else}{cause.label}{/if}
+          </td>
           <td class="text-muted">{words(cause.kind)}</td>
           <td class="num">{count(cause.episodes)}</td>
           <td class="num">{percent(cause.episodes / counts.matched)}</td>

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { invalidateAll } from '$app/navigation';
+  import { score } from '$lib/format';
   import Field from '$lib/ui/Field.svelte';
   import type { Fields } from '$lib/ui/fields';
   import Form from '$lib/ui/Form.svelte';
@@ -63,8 +64,10 @@
         name="total"
         type="number"
         step="any"
-        value={episode.total}
-        hint="Save it as it is to confirm it. Another total needs a note."
+        value={episode.correctedTotal === null ? episode.total : ''}
+        hint={episode.correctedTotal === null
+          ? 'Save it as it is to confirm it. Another total needs a note.'
+          : `It has been corrected from ${score(episode.total)} to ${score(episode.correctedTotal)}. A total here replaces that correction.`}
       />
     {/if}
     <Field label="Note" name="note" rows={2} />

@@ -9,14 +9,17 @@
     withBudget: boolean;
     /** In a regrade: the judge of the earlier run. */
     earlier?: string;
+    /** Says whether a judge or a rubric has been named. */
+    onchoice?: (isNamed: boolean) => void;
   }
-  let { agents, withBudget, earlier }: Props = $props();
+  let { agents, withBudget, earlier, onchoice }: Props = $props();
 
   const EXAMPLE = 'weight: 0.2\ncriteria:\n  - { id: polite, question: Is every message polite? }\n';
   const models = $derived(agents.filter(({ kind }) => kind === 'AGENT'));
   let judgeId = $state('');
   let source = $derived(earlier ? '' : 'conduct');
   let text = $state(EXAMPLE);
+  $effect(() => onchoice?.(judgeId !== '' || (earlier !== undefined && source !== '')));
 
   async function readFile({ currentTarget: { files } }: { currentTarget: HTMLInputElement }): Promise<void> {
     if (files?.[0]) text = await files[0].text();

@@ -14,6 +14,9 @@
 
   let { run, slugs }: { run: Run; slugs: { organizationSlug: string; projectSlug: string } } = $props();
   const wasRetried = $derived(run.derived.some(({ derivation }) => derivation === 'RETRY'));
+  const BUDGET_HINT = 'For what the retry plays. It can be changed, but not removed.';
+  /** To ask for a judge is not to ask for a newer version, on which old calls may diverge. */
+  let namesJudge = $state(false);
   const headerNames = $derived(run.agentSettings?.headerNames ?? []);
 
   function retry(fields: Fields): Promise<void> {
@@ -27,10 +30,16 @@
     });
   }
 
+  function packsFrom(fields: Fields): string[] | null {
+    const packs = fields.all('packs');
+    const areAsPlayed = packs.every((id, index) => id === run.environmentVersions[index]?.id);
+    return run.imported || (namesJudge && areAsPlayed) ? null : packs;
+  }
+
   const regrade = (fields: Fields): Promise<void> =>
     regradeRun({
       id: run.id,
-      packs: run.imported ? null : fields.all('packs'),
+      packs: packsFrom(fields),
       judgeId: fields.optional('judgeId'),
       rubric: fields.optional('rubric'),
       tokenBudget: fields.number('tokenBudget'),
@@ -56,10 +65,27 @@
       {#each headerNames as name (name)}<Field label="Header {name}" name="header {name}" type="password" />{/each}
     {/if}
     {#if run.tokenBudget !== null}
-      <Field label="Token budget" name="tokenBudget" type="number" min="0" value={run.tokenBudget} />
+      <Field
+        label="Token budget"
+        name="tokenBudget"
+        type="number"
+        min="0"
+        value={run.tokenBudget}
+        required
+        hint={BUDGET_HINT}
+      />
     {/if}
     {#if run.costBudgetUsd !== null}
-      <Field label="Cost budget ($)" name="costBudgetUsd" type="number" min="0" step="any" value={run.costBudgetUsd} />
+      <Field
+        label="Cost budget ($)"
+        name="costBudgetUsd"
+        type="number"
+        min="0"
+        step="any"
+        value={run.costBudgetUsd}
+        required
+        hint={BUDGET_HINT}
+      />
     {/if}
   </FormDialog>
 {/if}
@@ -72,11 +98,11 @@
       : 'on the versions that you choose'}. The agent is not called, and this run stays as it is."
     action={regrade}
   >
-    {#if !run.imported}<VersionFields {run} {slugs} />{/if}
     {#await loadAgents(slugs) then agents}
-      <JudgeFields {agents} withBudget earlier={run.judge?.label} />
+      <JudgeFields {agents} withBudget earlier={run.judge?.label} onchoice={(isNamed) => (namesJudge = isNamed)} />
     {:catch failure}
       <Callout tone="error">{messageOf(failure)}</Callout>
     {/await}
+    {#if !run.imported}<VersionFields {run} {slugs} keepsVersions={namesJudge} />{/if}
   </FormDialog>
 {/if}

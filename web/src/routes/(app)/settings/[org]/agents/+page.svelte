@@ -11,6 +11,15 @@
   import Table from '$lib/ui/Table.svelte';
   import type { PageProps } from './$types';
 
+  /** Whose server is called when an agent names none. */
+  const OWN_SERVERS: Record<Schema<'ModelProvider'>, string> = {
+    OPENAI_COMPATIBLE: 'OpenAI',
+    OPENAI_RESPONSES: 'OpenAI',
+    ANTHROPIC: 'Anthropic',
+    GOOGLE: 'Google',
+    AZURE: 'Azure',
+  };
+
   const Create = graphql(`
     mutation AgentCreate($input: AgentCreateInput!) {
       result: agentCreate(input: $input) {
@@ -92,7 +101,7 @@
           <td>{agent.kind === 'AGENT' ? 'One model' : 'Team'}</td>
           <td class="max-w-44">{settings.model}</td>
           <td class="fill text-muted">
-            {settings.baseUrl ?? (settings.provider === 'ANTHROPIC' ? 'Anthropic' : 'OpenAI')}
+            {settings.baseUrl ?? OWN_SERVERS[settings.provider]}
           </td>
           <td class="text-muted">{agent.hasApiKey ? 'Stored' : 'None'}</td>
           <td class="num">{agent.concurrency}</td>
