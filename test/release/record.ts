@@ -51,7 +51,8 @@ async function recordDeployment(server, packFolder) {
 
 const packFolder = join(tempFolder(), 'refunds');
 await gatewright(['pack', 'new', packFolder]);
-cpSync(packFolder, join(gathered, 'pack'), { recursive: true });
+// tsconfig.json is only for editors, and names the folder of this checkout.
+cpSync(packFolder, join(gathered, 'pack'), { recursive: true, filter: (path) => !path.endsWith('tsconfig.json') });
 
 const server = await startDeployed();
 await recordDeployment(server, packFolder).finally(server.stop);
