@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { baselineCalls, modelFor, PROVIDER_KEY } from '../support/agents.ts';
@@ -144,17 +144,21 @@ test.for(['SIGINT', 'SIGKILL'])('after %s the same command goes on, and plays no
   expect(again.runs[0].id).not.toBe(runs[0].id);
 });
 
-test("after a kill, a command's episode that was under way is played again", async () => {
-  const [script, begun] = [join(cwd, 'calls.json'), join(cwd, 'begun')];
+test("after each kill, a command's episode that was under way is played again", async () => {
+  const [script, begun, go] = ['calls.json', 'begun', 'go'].map((name) => join(cwd, name));
   writeFileSync(script, JSON.stringify(calls));
   const play = `node ${resolve('test/client/replay-agent.js')} ${script}`;
-  // The first time, it waits until the suite that started it is gone.
-  const exec = `if [ -e ${begun} ]; then ${play}; else touch ${begun}; while kill -0 $PPID; do sleep 0.2; done; fi`;
+  // Until it is told to go, it only waits for the end of the suite that started it.
+  const exec = `if [ -e ${go} ]; then ${play}; else touch ${begun}; while kill -0 $PPID; do sleep 0.2; done; fi`;
   const file = suiteFile('killed', { packs: [{ key: NIGHT, seeds: 1 }], agents: [{ exec, label: 'mine' }] });
   const env = cleanEnvironment({ GATEWRIGHT_URL: tenant.url, GATEWRIGHT_API_KEY: tenant.apiKey });
-  const first = await startProcess(process.execPath, [BIN, 'suite', file], /runs\/(run_\w+)/, { env, cwd });
-  await until(() => existsSync(begun));
-  await first.stop('SIGKILL');
+  for (let kills = 0; kills < 2; kills++) {
+    const suite = await startProcess(process.execPath, [BIN, 'suite', file], /runs\/(run_\w+)/, { env, cwd });
+    await until(() => existsSync(begun));
+    await suite.stop('SIGKILL');
+    rmSync(begun);
+  }
+  writeFileSync(go, '');
 
   const { runs } = JSON.parse((await cli('suite', file, '--json')).stdout);
   expect(await tenant.episodes(runs[0].id, 'total')).toEqual([{ total: 1 }]);

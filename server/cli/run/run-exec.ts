@@ -37,15 +37,19 @@ function environmentFor(claim: Claim): NodeJS.ProcessEnv {
 
 const ProgressSchema = z.object({ episode: z.object({ status: z.string(), stepCount: z.number() }) });
 
+async function progressOf(client: Client, { episode: { id } }: Claim): Promise<{ status: string; stepCount: number }> {
+  const document = 'query ($id: ID!) { episode(id: $id) { status stepCount } }';
+  return ProgressSchema.parse(await client.query(document, { id })).episode;
+}
+
 /**
  * The server gives back the time of its own outages, and of a model that plays the user. So once a command has taken a
  * step, the server's deadline decides.
  */
-async function hasExtraTime(client: Client, { episode: { id } }: Claim): Promise<boolean> {
-  const document = 'query ($id: ID!) { episode(id: $id) { status stepCount } }';
+async function hasExtraTime(client: Client, claim: Claim): Promise<boolean> {
   try {
-    const { episode } = ProgressSchema.parse(await client.query(document, { id }));
-    return episode.status === 'RUNNING' && episode.stepCount > 0;
+    const { status, stepCount } = await progressOf(client, claim);
+    return status === 'RUNNING' && stepCount > 0;
   } catch {
     // The server is away. If it stays away, following the run fails, which ends the command.
     return true;
@@ -101,8 +105,7 @@ export async function commandPlayer({ client }: Connection, agent: CommandAgent)
       exit,
     });
     // A script that has played can exit with these codes too, and keeps its result.
-    const hasNotPlayed = episode?.status === 'UNSCORED' && calls.count === 0;
-    if (hasNotPlayed && NOT_STARTED.includes(exit.code))
+    if (NOT_STARTED.includes(exit.code) && (await progressOf(client, claim)).stepCount === 0)
       throw new InputError(`The shell could not start \`${command}\` (exit ${exit.code}).`);
     if (episode?.status !== 'SCORED') return;
     if (exit.code !== 0 && !kill.aborted) counts.crashed++;

@@ -37,17 +37,22 @@ function left(budget: number | undefined, spent: number): number | undefined {
   return budget === undefined ? undefined : Math.max(0, budget - spent);
 }
 
+/** A command dies with its suite. Left running, its episodes would time out and count against the agent. */
+async function cancelIfOrphaned(client: Client, run: Run): Promise<Run> {
+  return run.agentKind === 'EXTERNAL' && run.progress.running > 0 ? client.cancelRun(run.id) : run;
+}
+
 /** The same keys give the same runs again. One that was cancelled goes on as a retry, with what is left of its budget. */
 async function startOrResume(client: Client, input: RunStartInput, playing: string): Promise<Run> {
-  let run = await client.startRun({ ...input, idempotencyKey: digestOf([playing, input]) });
-  // Their commands died with the suite. Left running, these episodes would time out and count against the agent.
-  if (run.agentKind === 'EXTERNAL' && run.progress.running > 0) run = await client.cancelRun(run.id);
+  const first = await client.startRun({ ...input, idempotencyKey: digestOf([playing, input]) });
+  let run = await cancelIfOrphaned(client, first);
   let { tokenBudget, costBudgetUsd } = input;
   while (run.status === 'CANCELLED' && run.progress.scored < run.progress.planned) {
     const { inputTokens, outputTokens, costUsd } = run.usage;
     tokenBudget = left(tokenBudget, (inputTokens ?? 0) + (outputTokens ?? 0));
     costBudgetUsd = left(costBudgetUsd, costUsd ?? 0);
-    run = await client.retryRun({ id: run.id, tokenBudget, costBudgetUsd, idempotencyKey: `after ${run.id}` });
+    const retry = await client.retryRun({ id: run.id, tokenBudget, costBudgetUsd, idempotencyKey: `after ${run.id}` });
+    run = await cancelIfOrphaned(client, retry);
   }
   return run;
 }
