@@ -10,7 +10,9 @@ import {
 } from 'graphql';
 import { CloseCode, type Context, type SubscribePayload } from 'graphql-ws';
 import { makeHandler, type Extra } from 'graphql-ws/use/@fastify/websocket';
+import { LRUCache } from 'lru-cache';
 import type { Caller } from '../platform/caller.ts';
+import { hashToken } from '../platform/ids.ts';
 import { overLimit, Refusal } from '../platform/refusal.ts';
 import type { Gatekeeper } from './gatekeeper.ts';
 import { asGraphQLError, checkLineCount, checkOperation, PARSE_OPTIONS, publicError } from './operation.ts';
@@ -18,6 +20,7 @@ import { schema } from './schema.ts';
 import { executeOnSocket, subscribeOnSocket, type SocketContext } from './socket-operations.ts';
 
 const RECHECK_MS = 3000;
+const SHARED_CHECK_MS = 1000;
 
 type Socket = Context<Record<string, unknown> | undefined, Extra>;
 
@@ -46,11 +49,20 @@ export function socketHandler({
     errors.map((error) => publicError(platform.log, error.toJSON(), error));
   const callers = new WeakMap<object, Caller>();
 
+  // Sockets that opened together are checked together, which would hold up their events. Those of one caller share a check.
+  const recentChecks = new LRUCache<string, Promise<Caller>>({ max: 10_000, ttl: SHARED_CHECK_MS });
+  function checkAgain(headers: IncomingHttpHeaders): Promise<Caller> {
+    const key = hashToken(JSON.stringify([headers.authorization, headers.cookie, headers.origin]));
+    const check = recentChecks.get(key) ?? signIn.authenticate(headers);
+    if (!recentChecks.has(key)) recentChecks.set(key, check);
+    return check;
+  }
+
   /** Subscriptions were let in with the access of their start, so any change to it ends them. */
   function closeOnLostAccess(socket: Socket, caller: Caller): void {
     const close = (): void => socket.extra.socket.close(CloseCode.Forbidden, 'Forbidden');
     const timer = setInterval(() => {
-      signIn.authenticate(headersOf(socket)).then(
+      checkAgain(headersOf(socket)).then(
         (now) => isDeepStrictEqual(now.access, caller.access) || close(),
         (error: unknown) => error instanceof Refusal && close(),
       );
