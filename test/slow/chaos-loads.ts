@@ -8,6 +8,8 @@ import { scripted } from '../support/model-server.ts';
 import { until } from '../support/processes.ts';
 
 const AGENTS_AT_ONCE = 16;
+/** A worker gives a silent model call up after this long, and counts it as an error with no tokens. */
+const SILENCE_MS = 10 * 60_000;
 
 function pace(total, timeoutMs) {
   let asked = 0;
@@ -72,7 +74,14 @@ export async function outsideLoad(tenant, pack, episodes, gatewayUrls, timeoutMs
 export async function modelLoad(tenant, pack, episodes, timeoutMs) {
   const calls = await baselineCalls(tenant, pack);
   const { next, allow } = pace(episodes * calls.length, timeoutMs);
-  const { agent, load } = await modelFor((asked) => next().then(() => scripted(calls)(asked)), { concurrency: 2 });
+  let givenUp = 0;
+  async function answerInItsShare(asked) {
+    const askedAt = Date.now();
+    await next();
+    if (Date.now() - askedAt > SILENCE_MS) givenUp++;
+    return scripted(calls)(asked);
+  }
+  const { agent, load } = await modelFor(answerInItsShare, { concurrency: 2 });
   const runId = await tenant.startRun({ packs: [pack], agent, trials: episodes });
 
   return {
@@ -83,7 +92,7 @@ export async function modelLoad(tenant, pack, episodes, timeoutMs) {
       const right = { total: 1, stepCount: calls.length };
       expect(await tenant.episodes(runId, 'total stepCount')).toEqual(Array(episodes).fill(right));
       expect(inputTokens).toBeLessThanOrEqual(100 * load.calls);
-      expect(inputTokens + 100 * lostCalls).toBeGreaterThanOrEqual(100 * load.calls);
+      expect(inputTokens + 100 * lostCalls).toBeGreaterThanOrEqual(100 * (load.calls - givenUp));
     },
   };
 }
