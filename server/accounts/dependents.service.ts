@@ -28,7 +28,8 @@ export const hostOf = ({ url }: Pick<Webhook, 'url'>): string => new URL(url).ho
 
 export const openInvitations = (): Prisma.InvitationWhereInput => ({ ending: null, expiresAt: { gt: new Date() } });
 
-const isLive = ({ revokedAt, expiresAt }: ApiKey): boolean => !revokedAt && (!expiresAt || expiresAt > new Date());
+export const isLiveKey = ({ revokedAt, expiresAt }: ApiKey): boolean =>
+  !revokedAt && (!expiresAt || expiresAt > new Date());
 
 export async function currentAccess(
   tx: Tx,
@@ -36,7 +37,7 @@ export async function currentAccess(
 ): Promise<Access | null> {
   if (keyId) {
     const key = await tx.apiKey.findFirst({ where: { id: keyId } });
-    return key && isLive(key) ? accessOfKey(key) : null;
+    return key && isLiveKey(key) ? accessOfKey(key) : null;
   }
   const member = await tx.member.findFirst({ where: { userId } });
   return member && accessOfMember(member);
@@ -57,7 +58,7 @@ export async function loadDependents(tx: Tx): Promise<Dependent[]> {
   const invitations = await tx.invitation.findMany({ where: openInvitations(), orderBy });
   const webhooks = await tx.webhook.findMany({ where: { enabled: true }, orderBy });
   return [
-    ...keys.map((key): Dependent => ({ ...key, kind: 'api_key', needs: accessOfKey(key), isDead: !isLive(key) })),
+    ...keys.map((key): Dependent => ({ ...key, kind: 'api_key', needs: accessOfKey(key), isDead: !isLiveKey(key) })),
     ...invitations.map((invitation): Dependent => {
       const role = hasRole(accessOfMember(invitation), 'OWNER') ? 'OWNER' : 'ADMIN';
       return { ...invitation, kind: 'invitation', name: invitation.email, needs: { role, projectIds: null } };

@@ -11,7 +11,7 @@ import { notFound, Refusal } from '../platform/refusal.ts';
 import { accessOfKey, accessOfMember } from './access.ts';
 import { giveToOwner } from './addresses.ts';
 import { authOptions, ownOrigins } from './auth-options.ts';
-import { labelOfKey } from './dependents.service.ts';
+import { isLiveKey, labelOfKey } from './dependents.service.ts';
 import { passwordResetOptions } from './password-reset.ts';
 
 const LAST_USE_PRECISION_MS = 60_000;
@@ -40,7 +40,7 @@ export async function personCaller(platform: Platform, user: { id: string; email
 async function keyCaller({ system }: Platform, authorization: string): Promise<Caller> {
   const now = new Date();
   const key = await system.apiKey.findUnique({ where: { secretHash: hashToken(bearerToken(authorization) ?? '') } });
-  if (!key || key.revokedAt || (key.expiresAt && key.expiresAt <= now)) {
+  if (!key || !isLiveKey(key)) {
     throw new Refusal('UNAUTHENTICATED', 'This API key is unknown, revoked or expired.');
   }
   if (!key.lastUsedAt || now.getTime() - key.lastUsedAt.getTime() > LAST_USE_PRECISION_MS) {

@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import { Command } from 'commander';
 import * as z from 'zod';
 import { InputError, messageOf } from '../contracts/index.ts';
-import { postToGateway, type GatewayAccess } from './outside/gateway.ts';
+import { postToGateway, RPC_INTERNAL_ERROR, type GatewayAccess } from './outside/gateway.ts';
 
 const HELP = `
 It reads GATEWRIGHT_MCP_URL and GATEWRIGHT_EPISODE_TOKEN, which \`gatewright run --exec\` sets. Many clients start a
@@ -10,7 +10,6 @@ server without their own environment, so tell yours to pass these two on.`;
 
 // JSON-RPC's codes.
 const PARSE_ERROR = -32700;
-const INTERNAL_ERROR = -32603;
 
 const RequestSchema = z.object({ id: z.union([z.string(), z.number()]), method: z.string() });
 
@@ -33,7 +32,7 @@ async function relay(access: GatewayAccess, line: string): Promise<unknown> {
     const answer = await postToGateway(access, message);
     return id === undefined ? undefined : { ...answer, id };
   } catch (error) {
-    if (id !== undefined) return failure(id, INTERNAL_ERROR, messageOf(error));
+    if (id !== undefined) return failure(id, RPC_INTERNAL_ERROR, messageOf(error));
     console.error(`gatewright: ${messageOf(error)}`);
     return undefined;
   }

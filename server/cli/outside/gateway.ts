@@ -7,7 +7,7 @@ export interface GatewayAccess {
   token: string;
 }
 
-const RPC_INTERNAL_ERROR = -32603;
+export const RPC_INTERNAL_ERROR = -32603;
 
 const AnswerSchema = z.looseObject({
   jsonrpc: z.literal('2.0'),
